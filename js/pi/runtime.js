@@ -1,0 +1,89 @@
+// What the features share within one load of the extension. Module state would outlive `/reload`.
+import { readSettings } from "./settings.js";
+
+/**
+ * @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent"
+ * @import { Native } from "../native.js"
+ * @import { Scope, SettingEntry } from "../types/native.js"
+ */
+
+/**
+ * Something a feature did, in names only.
+ * @typedef {object} Activity
+ * @property {"repaired" | "refused" | "blocked" | "retried" | "nudged" | "stopped" | "billed"} kind
+ * @property {string[]} rules
+ * @property {string} [tool]
+ */
+
+/**
+ * One row of the status report.
+ * @typedef {{ label: string, value: string }} StatusRow
+ */
+
+export class Runtime {
+  /** @type {SettingEntry[]} */
+  entries = [];
+  /** Each setting's value by key, from `session_start` on. @type {Record<string, string | number | boolean>} */
+  settings = {};
+  /** Why this copy does nothing, if it does not. @type {string | undefined} */
+  dormant;
+  /** Hears what the features did. @type {(activity: Activity) => void} */
+  record = () => {};
+  /** Features add their rows to the status report. @type {((ctx: ExtensionContext) => StatusRow[] | Promise<StatusRow[]>)[]} */
+  statusRows = [];
+
+  /** @type {Scope | undefined} */
+  #scope;
+  #last = { provider: "", model: "", covered: false };
+
+  /**
+   * @param {ExtensionAPI} pi
+   * @param {Native} native
+   * @param {(text: string) => void} notice
+   */
+  constructor(pi, native, notice) {
+    this.native = native;
+    this.notice = notice;
+    pi.on("session_start", () => {
+      if (this.dormant) return;
+      const { entries, notices } = readSettings(native, pi.getSettings());
+      this.entries = entries;
+      this.settings = Object.fromEntries(entries.map(({ key, value }) => [key, value]));
+      this.#scope = new native.Scope(String(this.settings.models));
+      this.#last = { provider: "", model: "", covered: false };
+      for (const text of notices) notice(text);
+    });
+  }
+
+  /**
+   * Whether a model is in scope. Every hook asks, so the last answer is kept.
+   * @param {string} [provider]
+   * @param {string} [model]
+   */
+  covers(provider = "", model = "") {
+    if (provider !== this.#last.provider || model !== this.#last.model) {
+      this.#last = { provider, model, covered: this.#scope?.covers(provider, model) ?? false };
+    }
+    return this.#last.covered;
+  }
+
+  /**
+   * Wraps a hook so that a fault of ours leaves Pi as it would be without us. Pi would print the error, which can
+   * quote the conversation, and would block a call whose `tool_call` hook throws.
+   * @template Event, Result
+   * @param {string} feature
+   * @param {(event: Event, ctx: ExtensionContext) => Result} hook
+   * @returns {(event: Event, ctx: ExtensionContext) => Result | undefined}
+   */
+  safely(feature, hook) {
+    const fail = () => void this.notice(`An internal error in ${feature} left Pi to handle that step by itself.`);
+    return (event, ctx) => {
+      try {
+        const result = hook(event, ctx);
+        return result instanceof Promise ? /** @type {Result} */ (result.catch(fail)) : result;
+      } catch {
+        return fail();
+      }
+    };
+  }
+}

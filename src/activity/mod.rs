@@ -1,0 +1,1 @@
+//! What the extension did in a conversation, as names and counts.

@@ -1,0 +1,1 @@
+//! Reads saved conversations and reports what the rules would have done.

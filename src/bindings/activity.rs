@@ -1,0 +1,1 @@
+//! The transcript, the footer and the status report.

@@ -1,0 +1,1 @@
+//! Guidance, Serena and strict mode.

@@ -1,0 +1,1 @@
+//! Anchors an edit whose old text drifted from the file.

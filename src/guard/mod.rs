@@ -1,0 +1,1 @@
+//! Keeps a run from stalling, looping or losing its history.

@@ -1,0 +1,1 @@
+//! The system-prompt section on choosing tools.

@@ -1,0 +1,19 @@
+//! The core of pi-deepseek-tools. It takes plain data and returns decisions; only `bindings` knows of Node.
+
+pub mod activity;
+pub mod audit;
+#[cfg(feature = "bindings")]
+mod bindings;
+pub mod edit;
+pub mod guard;
+pub mod guidance;
+pub mod hints;
+pub mod markup;
+pub mod project;
+pub mod serena;
+pub mod settings;
+pub mod strict;
+#[cfg(test)]
+mod testing;
+pub mod text;
+pub mod web;

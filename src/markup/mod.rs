@@ -1,0 +1,1 @@
+//! Tool calls that leaked into a reply as markup.

@@ -1,0 +1,1 @@
+//! Finds Serena among a host's tools.

@@ -1,0 +1,95 @@
+//! Reads one setting's value as users type it.
+
+use serde_json::Value;
+
+use super::{DEFAULT_MODELS, Scope};
+
+/// A setting's type, with its default.
+#[derive(Debug, Clone, Copy)]
+pub enum Kind {
+    Switch(bool),
+    Integer {
+        default: u32,
+        min: u32,
+        max: u32,
+    },
+    Text(&'static str),
+    /// Text that is never shown.
+    Secret,
+    /// `provider/model` globs.
+    Models,
+}
+
+impl Kind {
+    pub fn default_value(self) -> Value {
+        match self {
+            Self::Switch(default) => default.into(),
+            Self::Integer { default, .. } => default.into(),
+            Self::Text(default) => default.into(),
+            Self::Secret => "".into(),
+            Self::Models => DEFAULT_MODELS.into(),
+        }
+    }
+
+    /// `None` when the value is empty, which means unset. The error completes "must be …".
+    pub fn parse(self, value: &Value) -> Result<Option<Value>, String> {
+        let text = as_typed(value).ok_or("text, a number or a switch")?;
+        let text = text.trim();
+        if text.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(match self {
+            Self::Switch(_) => match text.to_ascii_lowercase().as_str() {
+                "1" | "true" | "on" | "yes" => true.into(),
+                "0" | "false" | "off" | "no" => false.into(),
+                _ => return Err("1/0, true/false, on/off or yes/no".into()),
+            },
+            Self::Integer { min, max, .. } => {
+                let number = text.parse().ok().filter(|number: &u32| (min..=max).contains(number));
+                number.ok_or_else(|| format!("a whole number from {min} to {max}"))?.into()
+            }
+            Self::Models if Scope::parse(text).is_none() => {
+                return Err("provider/model globs with commas between them".into());
+            }
+            Self::Text(_) | Self::Secret | Self::Models => text.into(),
+        }))
+    }
+}
+
+/// A JSON value as it would be typed into a variable.
+fn as_typed(value: &Value) -> Option<String> {
+    match value {
+        Value::Null => Some(String::new()),
+        Value::String(text) => Some(text.clone()),
+        Value::Bool(_) | Value::Number(_) => Some(value.to_string()),
+        Value::Array(items) => Some(items.iter().map(Value::as_str).collect::<Option<Vec<_>>>()?.join(",")),
+        Value::Object(_) => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(128))]
+
+        #[test]
+        fn a_switch_ignores_case_and_spaces(on in "[ \t]*(?i-u:1|true|on|yes)[ \r\n]*", off in " *(?i-u:0|false|off|no) *") {
+            prop_assert_eq!(Kind::Switch(false).parse(&json!(on)), Ok(Some(json!(true))));
+            prop_assert_eq!(Kind::Switch(true).parse(&json!(off)), Ok(Some(json!(false))));
+        }
+    }
+
+    #[test]
+    fn numbers_stay_in_range_and_lists_may_be_arrays() {
+        let kind = Kind::Integer { default: 2, min: 0, max: 5 };
+        assert_eq!(kind.parse(&json!(" 5 ")), Ok(Some(json!(5))));
+        assert_eq!(kind.parse(&json!(6)), Err("a whole number from 0 to 5".into()));
+        assert_eq!(Kind::Models.parse(&json!(["a/b", "c/*"])), Ok(Some(json!("a/b,c/*"))));
+        assert!(Kind::Models.parse(&json!("deepseek-v4-pro")).is_err());
+    }
+}

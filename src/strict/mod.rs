@@ -1,0 +1,1 @@
+//! Strict mode: blocks two obvious misses in tool choice.

@@ -1,0 +1,38 @@
+//! Small helpers for names and untrusted text.
+
+/// Whether two names differ only in case style: `dry_run`, `dryRun`, `Dry-Run`.
+pub fn same_name(left: &str, right: &str) -> bool {
+    fn letters(name: &str) -> impl Iterator<Item = u8> {
+        name.bytes().filter(|byte| !matches!(byte, b'_' | b'-' | b' ')).map(|byte| byte.to_ascii_lowercase())
+    }
+    letters(left).eq(letters(right))
+}
+
+const LONGEST_LABEL: usize = 64;
+
+/// A name from a model or a user, made short and safe to show in a terminal.
+pub fn label(name: &str) -> String {
+    let harmless = |c: char| c.is_alphanumeric() || c.is_ascii_graphic() || c == ' ';
+    let mut label: String = name.chars().take(LONGEST_LABEL).map(|c| if harmless(c) { c } else { '?' }).collect();
+    if name.chars().nth(LONGEST_LABEL).is_some() {
+        label.push('…');
+    }
+    label
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_match_across_case_styles_only() {
+        assert!(same_name("dry_run", "Dry-Run"));
+        assert!(!same_name("dry_run", "dry_runs"));
+    }
+
+    #[test]
+    fn a_label_is_short_and_holds_no_escape() {
+        assert_eq!(label("\u{1b}[2J工具\u{202e}"), "?[2J工具?");
+        assert_eq!(label(&"x".repeat(100)).chars().count(), LONGEST_LABEL + 1);
+    }
+}
