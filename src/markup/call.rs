@@ -1,0 +1,175 @@
+//! A run of calls, with the wrappers around them.
+
+use super::tag::{Ending, Role, Tag, is_closer_stub, skip_space, tags};
+use super::value::read_parameter;
+use super::{LeakedArguments, LeakedCall, Parameter, bare};
+
+/// Special tokens that some servers print after the markup.
+const END_MARKS: [&str; 2] = ["<｜end▁of▁sentence｜>", "</think>"];
+
+/// A call began and is cut off or ambiguous. What follows may be inside one of its values.
+pub struct Broken;
+
+/// Reads as many calls and loose tags as follow each other from `start`, and says where they end.
+pub fn read_run(text: &str, start: usize, is_tool: &dyn Fn(&str) -> bool) -> Result<(Vec<LeakedCall>, usize), Broken> {
+    let mut calls = Vec::new();
+    let mut end = start;
+    loop {
+        let next = skip_space(text, end);
+        let rest = &text[next..];
+        if let Some(mark) = END_MARKS.iter().find(|mark| end > start && rest.starts_with(**mark)) {
+            end = next + mark.len();
+            continue;
+        }
+        if !calls.is_empty() && is_closer_stub(rest.trim_end()) {
+            return Ok((calls, text.len()));
+        }
+        let tag = Tag::at(text, next);
+        let call = match &tag {
+            Some(tag) => read_call(text, tag, is_tool)?,
+            None => bare::read_call(text, next, is_tool)?,
+        };
+        if let Some(call) = call {
+            end = call.span.end;
+            calls.push(call);
+            continue;
+        }
+        let Some(tag) = tag.filter(|tag| tag.has_token || matches!(tag.role(), Role::Wrapper | Role::Invoke)) else {
+            break;
+        };
+        if tag.closes && tag.role() == Role::Parameter && !calls.is_empty() {
+            // The closers read so far were part of a value.
+            return Err(Broken);
+        }
+        let begins_call = !tag.closes && (tag.role() != Role::Wrapper || text[tag.end..].trim().is_empty());
+        if begins_call && !calls.is_empty() && Tag::after(text, tag.end).is_none_or(|next| next.closes) {
+            return Err(Broken);
+        }
+        end = half_opener_end(text, &tag);
+    }
+    Ok((calls, end))
+}
+
+/// An opener that stops inside an attribute, as in `<｜DSML｜invoke name="ba`, takes the rest of the text with it.
+fn half_opener_end(text: &str, tag: &Tag) -> usize {
+    let rest = text[tag.end..].trim();
+    let is_cut = tag.ending == Ending::Missing && !tag.closes && tag.role() == Role::Invoke;
+    let is_attribute = || "name=".starts_with(rest) || (rest.starts_with("name=") && !rest.contains([' ', '\n']));
+    if is_cut && is_attribute() { text.len() } else { tag.end }
+}
+
+/// `None` if `opener` begins no call: it is a wrapper, a closer, other XML, or has nothing after it.
+fn read_call(text: &str, opener: &Tag, is_tool: &dyn Fn(&str) -> bool) -> Result<Option<LeakedCall>, Broken> {
+    if opener.closes {
+        return Ok(None);
+    }
+    if opener.opens_parameter() {
+        let after = &text[opener.end..];
+        let is_mentioned =
+            text[..opener.start].strip_suffix(' ').is_some_and(|word| word.ends_with(char::is_alphabetic))
+                && after.starts_with([' ', ',', '.']);
+        let has_value = opener.ending == Ending::Bracket && !after.trim().is_empty() && !is_mentioned;
+        return if has_value && (opener.has_token || opener.is_string().is_some()) { Err(Broken) } else { Ok(None) };
+    }
+    let Some((name, body)) = read_name(text, opener, is_tool) else { return Ok(None) };
+    let (arguments, end) = if opener.ending == Ending::SelfClosing {
+        (LeakedArguments::Parameters(Vec::new()), body)
+    } else if text[body..].trim_start().starts_with('{') {
+        read_json(text, body, opener).ok_or(Broken)?
+    } else if !name.is_empty() && Tag::after(text, body).is_some() {
+        read_parameters(text, body, opener).ok_or(Broken)?
+    } else {
+        return Ok(None);
+    };
+    // Any other attribute could be an argument, which the call would lose.
+    if !opener.attributes.iter().all(|(key, _)| matches!(*key, "name" | "id" | "call_id" | "type"))
+        && opener.is_string().is_none()
+    {
+        return Err(Broken);
+    }
+    Ok(Some(LeakedCall { name: name.into(), arguments, span: opener.start..end, bare: false }))
+}
+
+/// The tool's name, and where the call's body starts.
+fn read_name<'a>(text: &'a str, opener: &Tag<'a>, is_tool: &dyn Fn(&str) -> bool) -> Option<(&'a str, usize)> {
+    let role = opener.role();
+    if role == Role::Other {
+        let holds_arguments = || {
+            text[opener.end..].trim_start().starts_with('{')
+                || Tag::after(text, opener.end).is_some_and(|next| next.opens_parameter() && next.has_token)
+        };
+        if is_tool(opener.word) || (opener.has_token && opener.attributes.is_empty() && holds_arguments()) {
+            return Some((opener.word, opener.end));
+        }
+    }
+    if role == Role::Parameter || (role == Role::Other && !opener.has_token) {
+        return None;
+    }
+    if let Some(name) = opener.attribute("name") {
+        return Some((name.trim(), opener.end));
+    }
+    let Some(element) = Tag::after(text, opener.end).filter(|tag| tag.word == "name" && !tag.closes) else {
+        return (opener.ending == Ending::Bracket).then_some(("", opener.end));
+    };
+    let closer = tags(text, element.end).next().filter(|tag| tag.closes)?;
+    Some((text[element.end..closer.start].trim(), closer.end))
+}
+
+fn closes_call(tag: &Tag, opener: &Tag) -> bool {
+    tag.closes
+        && match tag.role() {
+            Role::Wrapper => true,
+            Role::Invoke => tag.ending == Ending::Bracket,
+            Role::Parameter | Role::Other => tag.word == opener.word && tag.ending == Ending::Bracket,
+        }
+}
+
+fn opens_call(tag: &Tag) -> bool {
+    !tag.closes && tag.role() == Role::Invoke && tag.ending == Ending::Bracket && tag.attribute("name").is_some()
+}
+
+fn read_json(text: &str, body: usize, opener: &Tag) -> Option<(LeakedArguments, usize)> {
+    let start = skip_space(text, body);
+    // Tags inside the strings of well-formed JSON are content.
+    let balanced = bare::json_end(text, start).and_then(|end| Tag::after(text, end));
+    let is_markup = |tag: &Tag| tag.has_token || closes_call(tag, opener) || opens_call(tag);
+    let boundary = match balanced.filter(is_markup) {
+        Some(tag) => tag,
+        None => {
+            tags(text, start).find(is_markup).filter(|tag| tag.closes && !text[tag.end..].starts_with(['"', '\\']))?
+        }
+    };
+    let json = text[start..boundary.start].trim_end();
+    let end =
+        if closes_call(&boundary, opener) { boundary.end } else { opens_call(&boundary).then_some(boundary.start)? };
+    Some((LeakedArguments::Json(json.into()), end))
+}
+
+fn read_parameters(text: &str, mut position: usize, opener: &Tag) -> Option<(LeakedArguments, usize)> {
+    const MOST_PARAMETERS: usize = 256;
+    let mut parameters: Vec<Parameter> = Vec::new();
+    let end = loop {
+        let tag = Tag::after(text, position)?;
+        if closes_call(&tag, opener) {
+            break tag.end;
+        }
+        if opens_call(&tag) && tag.attribute("string").is_none() {
+            break (!parameters.is_empty()).then_some(position)?;
+        }
+        let is_element = tag.role() == Role::Other && tag.attributes.iter().all(|(key, _)| *key == "string");
+        if tag.closes || !(is_element || tag.attribute("name").is_some()) || parameters.len() == MOST_PARAMETERS {
+            return None;
+        }
+        let (parameter, end) = read_parameter(text, &tag, opener)?;
+        match parameters.iter().find(|earlier| earlier.name == parameter.name) {
+            Some(earlier) if *earlier != parameter => return None,
+            Some(_) => {}
+            None => parameters.push(parameter),
+        }
+        position = end;
+    };
+    // In an XML file, a CDATA section may be the content itself.
+    let names_xml = parameters.iter().any(|parameter| parameter.value.to_ascii_lowercase().ends_with(".xml"));
+    let has_raw_cdata = || text[opener.end..end].contains("\"true\"><![CDATA[");
+    (!names_xml || !has_raw_cdata()).then_some((LeakedArguments::Parameters(parameters), end))
+}

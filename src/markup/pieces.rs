@@ -1,0 +1,96 @@
+//! One pass over a text that finds its unquoted markup.
+
+use std::ops::Range;
+
+use super::Leak;
+use super::call::{Broken, read_run};
+use super::quoting::{Blocks, inline_code_end, is_between_sentences};
+use super::tag::{Tag, may_start_tag, tags};
+
+pub enum Piece {
+    Calls(Leak),
+    /// DSML tags that belong to no call.
+    Stray(Range<usize>),
+    /// A call that is cut off or ambiguous. It is always the last piece, since the rest may be one of its values.
+    Broken,
+}
+
+pub fn pieces(text: &str, is_tool: &dyn Fn(&str) -> bool) -> Vec<Piece> {
+    let mut pieces = Vec::new();
+    let mut blocks = Blocks::default();
+    // After a backtick that nothing closes, the rest of its line counts as code.
+    let mut code_until = 0;
+    let mut position = 0;
+    while let Some(c) = text[position..].chars().next() {
+        let before = &text[..position];
+        if before.is_empty() || before.ends_with('\n') {
+            let line = text[position..].split_inclusive('\n').next().unwrap_or_default();
+            if blocks.quotes(line) {
+                position += line.len();
+                if !blocks.in_fence() {
+                    let Ok(end) = end_of_quoted_run(text, position - line.len(), position, is_tool) else { break };
+                    position = end;
+                }
+                continue;
+            }
+        }
+        if c == '`' && position >= code_until {
+            if let Some(end) = inline_code_end(text, position) {
+                position = end;
+                continue;
+            }
+            code_until = text[position..].find('\n').map_or(text.len(), |length| position + length);
+        }
+        let may_start_name = c.is_ascii_alphabetic() && !before.ends_with('.') && is_between_sentences(before);
+        if !may_start_tag(c) && !may_start_name {
+            position += c.len_utf8();
+            continue;
+        }
+        let stands_alone = || position >= code_until && is_between_sentences(before);
+        match read_run(text, position, is_tool) {
+            Ok((_, end)) if end == position => position += c.len_utf8(),
+            Ok((calls, end)) => {
+                if calls.is_empty() {
+                    let is_stray = position >= code_until && is_stray(text, position..end);
+                    pieces.extend(is_stray.then_some(Piece::Stray(position..end)));
+                } else if stands_alone() {
+                    pieces.push(Piece::Calls(Leak { calls, span: position..end }));
+                }
+                position = end;
+            }
+            Err(Broken) => {
+                pieces.extend(stands_alone().then_some(Piece::Broken));
+                break;
+            }
+        }
+    }
+    pieces
+}
+
+/// A run that starts on an indented line is quoted as a whole, even if its later lines are not indented.
+fn end_of_quoted_run(
+    text: &str,
+    start: usize,
+    line_end: usize,
+    is_tool: &dyn Fn(&str) -> bool,
+) -> Result<usize, Broken> {
+    let next_is_unindented = text[line_end..].starts_with(may_start_tag);
+    if next_is_unindented && Tag::after(&text[..line_end], start).is_some() {
+        return Ok(read_run(text, start, is_tool)?.1.max(line_end));
+    }
+    Ok(line_end)
+}
+
+/// Stray tags end their line, and are not a word of a sentence.
+fn is_stray(text: &str, span: Range<usize>) -> bool {
+    let (before, after) = (&text[..span.start], &text[span.end..]);
+    let rest = after.trim_start_matches([' ', '\t', '\r']);
+    let ends_line = rest.is_empty() || rest.starts_with('\n');
+    let is_glued_on = before.ends_with(char::is_alphanumeric) && after.trim_start().is_empty();
+    let sentence_goes_on =
+        after.trim_start().starts_with(char::is_lowercase) && !is_between_sentences(before.trim_end());
+    ends_line
+        && (is_between_sentences(before) || is_glued_on)
+        && !sentence_goes_on
+        && tags(&text[span], 0).any(|tag| tag.has_token)
+}

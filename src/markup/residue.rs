@@ -1,0 +1,68 @@
+//! Markup at the end of a real call's value, left there by a provider that missed the value's closer.
+
+use super::Parameter;
+use super::quoting::Blocks;
+use super::tag::{Ending, Tag, mentions_token, tags};
+use super::value::without_separator;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct SplitValue {
+    /// The length in bytes of the true value.
+    pub kept: usize,
+    /// Parameters that the value swallowed. The split holds only if the tool declares them and the call lacks them.
+    pub swallowed: Vec<Parameter>,
+}
+
+/// A cheap test for a part of a value.
+pub fn may_hold_residue(part: &str) -> bool {
+    mentions_token(part)
+}
+
+/// Splits off a trailing closer and swallowed parameters. `None` if there are none, or the value is about the markup.
+pub fn split_value(value: &str) -> Option<SplitValue> {
+    if !mentions_token(value) {
+        return None;
+    }
+    let markup: Vec<Tag> = tags(value, 0).filter(|tag| tag.has_token).collect();
+    let (first, last) = (markup.first()?, markup.last()?);
+    let mut swallowed = Vec::new();
+    for (index, tag) in markup.iter().enumerate() {
+        let next = markup.get(index + 1);
+        let body = &value[tag.end..next.map_or(value.len(), |next| next.start)];
+        if tag.closes && body.trim().is_empty() {
+            continue;
+        }
+        if !tag.opens_parameter() || tag.ending != Ending::Bracket || body.trim().is_empty() {
+            return None;
+        }
+        let text = if next.is_some_and(|next| !next.closes) { without_separator(body) } else { body };
+        swallowed.push(Parameter {
+            name: tag.attribute("name")?.into(),
+            value: text.into(),
+            is_string: tag.is_string(),
+        });
+    }
+    let before = &value[..first.start];
+    let kept = if first.closes { before } else { without_separator(before) };
+    // A provider consumes a well-formed closer, so a broken one is the mark of its failure.
+    let has_broken_closer = markup.iter().any(|tag| tag.closes && tag.ending == Ending::Missing);
+    let is_example = !has_broken_closer && reads_as_example(before, last.closes && last.end < value.len());
+    let is_word = kept.trim().is_empty() || kept.ends_with(" `") || kept.ends_with(' ') || ends_in_opening_quote(kept);
+    let lacks_bracket = !value[first.start..].starts_with('<');
+    (!is_example && !is_word && !lacks_bracket).then_some(SplitValue { kept: kept.len(), swallowed })
+}
+
+fn ends_in_opening_quote(text: &str) -> bool {
+    text.strip_suffix(['"', '\'']).is_some_and(|before| before.is_empty() || before.ends_with([' ', '=', '(']))
+}
+
+fn reads_as_example(before: &str, ends_its_line: bool) -> bool {
+    let mut blocks = Blocks::default();
+    for line in before.lines() {
+        blocks.quotes(line);
+    }
+    blocks.in_fence()
+        || mentions_token(before)
+        || before.trim_end().ends_with(':')
+        || (ends_its_line && before.ends_with('\n'))
+}

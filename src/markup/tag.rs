@@ -1,0 +1,216 @@
+//! One tag, in any of the spellings that models and gateways produce.
+
+use memchr::memmem;
+
+const TOKEN: &str = "DSML";
+const BARS: [char; 3] = ['｜', '|', '‖'];
+const DOUBLE_QUOTES: [char; 3] = ['"', '“', '”'];
+const SINGLE_QUOTES: [char; 3] = ['\'', '‘', '’'];
+/// With these limits, trying a tag at every position takes linear time.
+const MOST_ATTRIBUTES: usize = 6;
+const LONGEST_PADDING: usize = 6;
+
+pub fn mentions_token(text: &str) -> bool {
+    memmem::find(text.as_bytes(), TOKEN.as_bytes()).is_some()
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    Bracket,
+    SelfClosing,
+    /// No `>`, or a bar in its place.
+    Missing,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Wrapper,
+    Invoke,
+    Parameter,
+    Other,
+}
+
+#[derive(Debug, Clone)]
+pub struct Tag<'a> {
+    pub start: usize,
+    pub end: usize,
+    pub closes: bool,
+    pub has_token: bool,
+    pub word: &'a str,
+    pub attributes: Vec<(&'a str, &'a str)>,
+    pub ending: Ending,
+}
+
+impl<'a> Tag<'a> {
+    /// The tag that starts exactly at `start`.
+    pub fn at(text: &'a str, start: usize) -> Option<Self> {
+        let mut rest = &text[start..];
+        let has_bracket = eat(&mut rest, "<");
+        let mut closes = eat(&mut rest, "/");
+        let has_token = eat_token(&mut rest, has_bracket, &mut closes);
+        if !has_token && !has_bracket {
+            return None;
+        }
+        let word = eat_word(&mut rest);
+        if !has_token && word.is_empty() {
+            return None;
+        }
+        let mut attributes = Vec::new();
+        while !closes && attributes.len() < MOST_ATTRIBUTES {
+            let Some(attribute) = eat_attribute(&mut rest) else { break };
+            attributes.push(attribute);
+        }
+        let ending = eat_ending(&mut rest);
+        // `| DSML | name |` is a row of a table, and the token alone is a word.
+        let is_wide = || text[start..].trim_start_matches('/').starts_with('｜');
+        if !has_bracket && ending == Ending::Missing && (word.is_empty() || !is_wide()) {
+            return None;
+        }
+        Some(Self { start, end: text.len() - rest.len(), closes, has_token, word, attributes, ending })
+    }
+
+    /// The tag that follows `position` after nothing but whitespace.
+    pub fn after(text: &'a str, position: usize) -> Option<Self> {
+        Self::at(text, skip_space(text, position))
+    }
+
+    pub fn attribute(&self, key: &str) -> Option<&'a str> {
+        self.attributes.iter().find(|(name, _)| *name == key).map(|(_, value)| *value)
+    }
+
+    /// What the `string` attribute says, if it is valid.
+    pub fn is_string(&self) -> Option<bool> {
+        self.attribute("string")?.to_ascii_lowercase().parse().ok()
+    }
+
+    /// Without the token only the known spellings count, since any other word is ordinary XML.
+    pub fn role(&self) -> Role {
+        let word = self.word.to_ascii_lowercase();
+        match word.as_str() {
+            "tool_calls" | "function_calls" | "calls" | "toolcalls" | "tool_ccalls" | "tool-calls" => Role::Wrapper,
+            "invoke" | "inv" | "function" | "tool" | "tool_call" | "function_call" | "tool_use" => Role::Invoke,
+            "parameter" | "param" => Role::Parameter,
+            _ if self.closes && word.starts_with("param") && word != "params" && word != "parameters" => {
+                Role::Parameter
+            }
+            _ if !self.has_token => Role::Other,
+            _ if word.starts_with("par") => Role::Parameter,
+            _ if word.starts_with("inv") => Role::Invoke,
+            _ if word.ends_with("calls") => Role::Wrapper,
+            _ => Role::Other,
+        }
+    }
+
+    pub fn opens_parameter(&self) -> bool {
+        !self.closes && self.role() == Role::Parameter && self.attribute("name").is_some()
+    }
+}
+
+/// Every tag from `position` on.
+pub fn tags(text: &str, mut position: usize) -> impl Iterator<Item = Tag<'_>> {
+    std::iter::from_fn(move || {
+        let starts = text[position..].match_indices(may_start_tag);
+        let tag = starts.into_iter().find_map(|(offset, _)| Tag::at(text, position + offset))?;
+        position = tag.end;
+        Some(tag)
+    })
+}
+
+pub fn may_start_tag(c: char) -> bool {
+    c == '<' || c == '/' || BARS.contains(&c)
+}
+
+pub fn skip_space(text: &str, position: usize) -> usize {
+    text.len() - text[position..].trim_start().len()
+}
+
+/// Whether this is a closer that stops before its token does: `</`, `</｜`, `</｜DS`.
+pub fn is_closer_stub(text: &str) -> bool {
+    text.strip_prefix("</").is_some_and(|rest| TOKEN.starts_with(rest.trim_start_matches(is_padding)))
+}
+
+pub fn eat_word<'a>(rest: &mut &'a str) -> &'a str {
+    let is_word = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.');
+    let word;
+    (word, *rest) = rest.split_at(rest.find(|c| !is_word(c)).unwrap_or(rest.len()));
+    word
+}
+
+fn eat(rest: &mut &str, prefix: &str) -> bool {
+    rest.strip_prefix(prefix).map(|after| *rest = after).is_some()
+}
+
+fn is_padding(c: char) -> bool {
+    c == ' ' || BARS.contains(&c)
+}
+
+/// Skips bars and spaces, and says whether there was a bar.
+fn eat_padding(rest: &mut &str) -> bool {
+    let length = rest.chars().take(LONGEST_PADDING).take_while(|&c| is_padding(c)).map(char::len_utf8).sum();
+    let padding;
+    (padding, *rest) = rest.split_at(length);
+    padding.contains(BARS)
+}
+
+fn eat_token(rest: &mut &str, has_bracket: bool, closes: &mut bool) -> bool {
+    let mut ahead = *rest;
+    let bar_before = eat_padding(&mut ahead);
+    let slash_before = eat(&mut ahead, "/");
+    if !eat(&mut ahead, TOKEN) {
+        return false;
+    }
+    let bar_after = eat_padding(&mut ahead);
+    let is_token = if has_bracket { bar_before || bar_after } else { bar_before && bar_after };
+    if is_token {
+        *closes |= eat(&mut ahead, "/") || slash_before;
+        *rest = ahead;
+    }
+    is_token
+}
+
+fn eat_attribute<'a>(rest: &mut &'a str) -> Option<(&'a str, &'a str)> {
+    let mut ahead = rest.trim_start_matches(' ');
+    let key = eat_word(&mut ahead);
+    ahead = ahead.trim_start_matches(' ').strip_prefix('=').filter(|_| !key.is_empty())?.trim_start_matches(' ');
+    let opened =
+        [DOUBLE_QUOTES, SINGLE_QUOTES].into_iter().find_map(|quotes| Some((quotes, ahead.strip_prefix(quotes)?)));
+    let value = match opened {
+        Some((quotes, inside)) => {
+            let (length, quote) = closing_quote(inside, quotes)?;
+            ahead = &inside[length + quote.len()..];
+            &inside[..length]
+        }
+        None => eat_word(&mut ahead),
+    };
+    *rest = ahead;
+    Some((key, value))
+}
+
+/// A self-closing tag may hold a command with quotes of its own, so its value runs to the quote before `/>`.
+fn closing_quote(inside: &str, quotes: [char; 3]) -> Option<(usize, &str)> {
+    let mut candidates = inside.match_indices(quotes);
+    let first = candidates.next()?;
+    let after = |(index, quote): (usize, &str)| inside[index + quote.len()..].trim_start_matches(' ');
+    if after(first).starts_with('>') || after(first).starts_with("/>") {
+        return Some(first);
+    }
+    let mut same_attribute = candidates.take_while(|&(index, _)| !inside[..index].trim_end_matches(' ').ends_with('='));
+    let last = same_attribute.find(|&candidate| after(candidate).starts_with("/>"));
+    last.filter(|&(index, _)| !inside[..index].contains('\n')).or(Some(first))
+}
+
+fn eat_ending(rest: &mut &str) -> Ending {
+    let mut ahead = *rest;
+    let has_bar = eat_padding(&mut ahead);
+    let ending = if eat(&mut ahead, ">") {
+        Ending::Bracket
+    } else if eat(&mut ahead, "/>") {
+        Ending::SelfClosing
+    } else {
+        Ending::Missing
+    };
+    if has_bar || ending != Ending::Missing {
+        *rest = ahead;
+    }
+    ending
+}

@@ -1,0 +1,377 @@
+//! In these examples `~` stands for the DSML token.
+
+use std::fmt::Write;
+
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use super::*;
+use crate::testing::seeded;
+
+const LS: &str = r#"<~invoke name="bash">
+<~parameter name="command" string="true">ls</~parameter>
+</~invoke>"#;
+
+fn dsml(text: &str) -> String {
+    text.replace("LS", LS).replace("~~~", "\0").replace('~', "｜DSML｜").replace('\0', "~~~")
+}
+
+fn is_tool(name: &str) -> bool {
+    ["bash", "read", "write", "ls"].contains(&name)
+}
+
+/// The calls as `name(key=value, …)`, joined by `;`.
+fn calls(text: &str) -> Option<String> {
+    let show = |call: &LeakedCall| match &call.arguments {
+        LeakedArguments::Json(json) => format!("{}{json}", call.name),
+        LeakedArguments::Parameters(all) => {
+            let pairs: Vec<_> = all.iter().map(|one| format!("{}={}", one.name, one.value)).collect();
+            format!("{}({})", call.name, pairs.join(", "))
+        }
+    };
+    Some(scan(&dsml(text), &is_tool)?.calls.iter().map(show).collect::<Vec<_>>().join(";"))
+}
+
+fn bash(parameters: &str) -> String {
+    format!("<~invoke name=\"bash\">\n{parameters}\n</~invoke>")
+}
+
+fn write(content: &str) -> String {
+    format!(r#"<~invoke name="write"><~parameter name="content" string="true">{content}</~parameter></~invoke>"#)
+}
+
+#[test]
+fn recovers_each_spelling_of_a_call() {
+    for text in [
+        "LS",
+        "Looking.\n\n<~tool_calls>\nLS\n</~tool_calls>\n",
+        "Looking.<~tool_calls>LS</~tool_calls><｜end▁of▁sentence｜>",
+        "让我看看。LS",
+        "<~tool_calls\nLS\n</~tool_calls",
+        "<~tool_use>\nLS\n</~tool_use>",
+        "<tool_calls>\nLS\n</tool_calls>",
+        "LS\n</~tool_c",
+        "LS\n</｜",
+        "```\ncode\n```\n\n> said\n\nUse `a` or ``b`c``.\nLS",
+        "I sent <~invoke name=\"bash\"> before.\n\nLS",
+        "I should close <~parameter name=\"a\" string=\"true\"> this time.\n\n<~tool_calls>\nLS",
+        r#"<~bash><~parameter name="command" string="true">ls</~parameter></~bash>"#,
+        r#"<~bash><~parameter name="command" string="true">ls</~bash>"#,
+        r#"<bash><parameter name="command">ls</parameter></bash>"#,
+        "<bash>\n<command>ls</command>\n</bash>",
+        r#"<~function><~name>bash</~name><~parameter name="command">ls</~parameter></~function>"#,
+        r#"<~invoke name="bash"><~parameter name="command" string="true">ls</~parameter></inv>"#,
+        r#"<~invoke name="bash"><~parameter name="command" string="true">ls</inv></~calls>"#,
+        &bash(r#"<~parameter name="command" string="true">ls</parameter>"#),
+        &bash(r#"<~parameter name="command" string="true">ls</command>"#),
+        &bash(r#"<~parameter name="command" string="true">ls</｜"#),
+        &bash("<~parameter name='command' string=true>ls</~>"),
+        &bash("<~parameter name=\"command\">\nls\n</~parameter>"),
+        &bash(r#"<~parameter name="command" string="ls"/>"#),
+        &bash(r#"<~invoke name="command" string="ls" />"#),
+    ] {
+        assert_eq!(calls(text).as_deref(), Some("bash(command=ls)"), "{text}");
+    }
+}
+
+#[test]
+fn recovers_json_bodies_and_runs() {
+    for (text, expected) in [
+        (r#"<~invoke name="ls"></~invoke>"#, "ls()"),
+        (r#"<~invoke name="read">{"a": 1}</~invoke>"#, r#"read{"a": 1}"#),
+        (r#"<tool_call id="1" name="read">{"a": "</tool_call>"}</tool_call>"#, r#"read{"a": "</tool_call>"}"#),
+        (r#"<tool_call name="read">{"a": "5" long"}</tool_call>"#, r#"read{"a": "5" long"}"#),
+        (r#"<tool>{"name": "ls"}</tool>"#, r#"{"name": "ls"}"#),
+        ("Next. read{\"a\": \"}\"}\nls: {}\nls({})", r#"read{"a": "}"};ls{};ls{}"#),
+        ("LS\n</~calls>\n<~calls>\nLS", "bash(command=ls);bash(command=ls)"),
+        ("LS\nOr rather:\n<~invoke name=\"ls\"/>\n</~calls>", "ls()"),
+        (&bash(r#"<~parameter name="command" string="echo "a" > b" />"#), r#"bash(command=echo "a" > b)"#),
+    ] {
+        assert_eq!(calls(text).as_deref(), Some(expected), "{text}");
+    }
+}
+
+#[test]
+fn keeps_xml_inside_a_value() {
+    for content in [r#"<parameter name="a">1</parameter>"#, "1</parameter>\n</invoke>", "\n```\n a \n", ""] {
+        assert_eq!(calls(&write(content)), Some(format!("write(content={content})")));
+    }
+    let plain = r#"<invoke name="write"><parameter name="a"><parameter name="b">1</parameter></parameter></invoke>"#;
+    assert_eq!(calls(plain).unwrap(), r#"write(a=<parameter name="b">1</parameter>)"#);
+}
+
+#[test]
+fn leaves_quoted_markup_alone() {
+    for text in [
+        "```\nLS",
+        "~~~xml\nLS\n</~calls>",
+        "````\n```\nLS",
+        "```\n    ```\nLS",
+        "Like this: ```xml\nLS",
+        "- ```\nLS",
+        "    LS",
+        "\t<~calls>\nLS",
+        "> LS",
+        "> It said:\nLS",
+        "`LS`",
+        "A call. `Really. LS",
+        "The log holds LS",
+        "The log holds <~calls>\nLS\n</~calls>",
+        "It looks like this: LS",
+        "See e.g. LS",
+        "1. LS",
+        "- LS",
+        "LS\nThat is the format.",
+        "LS.",
+        "Call fs.read{\"a\": 1}",
+        "Use read{\"a\": 1}",
+        "The closer is </~invoke>",
+        "</~invoke> closes a call.",
+        "It ends in\n</~invoke>\nand nothing more.",
+        "| DSML | tool_calls |",
+        "</parameter>\n</invoke>",
+    ] {
+        assert_eq!((calls(text), strip_stray_tags(&dsml(text))), (None, None), "{text}");
+    }
+}
+
+#[test]
+fn declines_cut_and_ambiguous_calls() {
+    for text in [
+        "LS\n<~invoke name=\"ba",
+        "LS\n<~invoke name=\"ls\">",
+        "LS\n<~invoke name=\"ls\">\n</~inv",
+        "LS\n<",
+        "read{\"a\": 1}\nread{\"a\": {}",
+        "cook{\"a\": 1}",
+        "<~invoke name=\"write\">\n<~parameter name=\"content\" string=\"true\">Example.\n\nLS",
+        "<~invoke name=\"write\">\n<~parameter name=\"content\" string=\"true\">a\nread{}",
+        "<~invoke name=\"write\">\n<~parameter name=\"content\" string=\"true\">a\n</~invoke>",
+        "<~parameter name=\"path\" string=\"true\">a</~parameter>\n</~invoke>\nLS",
+        r#"<~invoke name="bash" cwd="sub"><~parameter name="command">ls</~parameter></~invoke>"#,
+        r#"<~invoke name="bash">ls</~invoke>"#,
+        r#"<~invoke name="write"><~parameter name="path">a.xml</~parameter><~parameter name="content" string="true"><![CDATA[a]]></~parameter></~invoke>"#,
+        &write("a\nLS\n"),
+        &write("a</~parameter></~invoke>"),
+        &write(r#"Use <~parameter name="a" string="true">1</~parameter>"#),
+        &bash(r#"<~parameter name="a">1</~parameter><~parameter name="a">2</~parameter>"#),
+        &bash(r#"<~parameter name="command" string="true"/>"#),
+        &bash(r#"<~parameter name="command" string="ls"></~parameter>"#),
+        &bash(r#"<~parameter name="command" string="true">"#),
+        &bash(r#"<~parameter name="command" string="true">ls</cmd>"#),
+        &bash(r#"<~parameter name="command" string="a &amp; b"/>"#),
+    ] {
+        assert_eq!(calls(text), None, "{text}");
+    }
+}
+
+#[test]
+fn strips_stray_tags() {
+    for (text, expected) in [
+        ("Next.\n\n</~parameter>\n</~invoke>\n</~tool_calls>", "Next."),
+        ("Next.\n\n<~tool_calls", "Next."),
+        ("Next:\n<~calls>\n<~invoke name=\"ba", "Next:"),
+        ("Done</~invoke>", "Done"),
+        ("One.\n</~invoke>\nTwo `</~invoke>`.", "One.\nTwo `</~invoke>`."),
+        ("<~", ""),
+    ] {
+        assert_eq!(strip_stray_tags(&dsml(text)), Some(dsml(expected)), "{text}");
+    }
+    assert_eq!(strip_stray_tags(&dsml("<~calls>\nLS\n</~calls>")), None);
+}
+
+#[test]
+fn tells_residue_and_calls_from_answers() {
+    for text in ["", " \n", "</~invoke>\n</~calls>", "[System: blank message replaced by gateway]", "(no content)"] {
+        assert!(is_residue_only(&dsml(text)), "{text}");
+    }
+    for text in ["[]", "(empty list)", "No.", "LS", "`</~invoke>`", "</parameter>"] {
+        assert!(!is_residue_only(&dsml(text)), "{text}");
+    }
+    for text in ["LS\nMore.", "<~calls>", "<~invoke name=\"a\"><~parameter name=\"b\">c", "<tool>{}</tool>"] {
+        assert!(holds_call(&dsml(text)), "{text}");
+    }
+    for text in ["```\nLS\n```", "It sent LS once.", "Done.\n</~invoke>", "<tool>hammer</tool>"] {
+        assert!(!holds_call(&dsml(text)), "{text}");
+    }
+}
+
+#[test]
+fn splits_residue_from_a_real_value() {
+    let split = |value: &str| {
+        let value = dsml(value);
+        let SplitValue { kept, swallowed } = split_value(&value)?;
+        Some(swallowed.iter().fold(value[..kept].to_owned(), |all, one| format!("{all}|{}={}", one.name, one.value)))
+    };
+    for (value, expected) in [
+        ("a.md</~parameter", "a.md"),
+        ("ripe\n</~ param", "ripe\n"),
+        ("a</~", "a"),
+        ("a</|DSML|parameter>\n</|DSML|invoke>", "a"),
+        ("ls\n<~parameter name=\"timeout\" string=\"false\">15", "ls|timeout=15"),
+        ("a</~parameter\n<~parameter name=\"b\">1\n<~parameter name=\"c\">2\n</~par", "a|b=1|c=2\n"),
+    ] {
+        assert_eq!(split(value).as_deref(), Some(expected), "{value}");
+    }
+    for value in [
+        "LS",
+        "Example.\nLS",
+        "</~parameter",
+        "A value ends with </~parameter>",
+        "A cut one is </~parameter",
+        "grep '</~parameter>'",
+        "Closer\n</~parameter>\n",
+        "Example:\n<~parameter name=\"path\" string=\"true\">a</~parameter>",
+        "```\n<~parameter name=\"path\" string=\"true\">a",
+        "a</parameter>",
+    ] {
+        assert_eq!(split(value), None, "{value}");
+    }
+}
+
+/// Quadratic work on any of these would take minutes.
+#[test]
+fn reads_floods_of_unclosed_tags() {
+    for unit in [
+        "<~invoke name=\"bash\">\n",
+        "a <~invoke name=\"bash\"><~parameter name=\"a\">",
+        "a <~parameter name=\"a\" string=\"true\">\n\n",
+        "<~calls>",
+        "<a b=\"",
+        "<a b=“",
+        "<function><name>",
+        "<tool>{",
+        "read{",
+        "` `` ",
+        "    <~calls>\n",
+        "\t",
+        "|",
+        "</~invoke>\na\n",
+    ] {
+        let flood = dsml(unit).repeat(20_000) + "</~b";
+        assert_eq!(scan(&dsml(&flood), &is_tool), None, "{unit}");
+        assert!(strip_stray_tags(&flood).is_none_or(|kept| kept.len() < flood.len()));
+    }
+}
+
+/// One combination of the faults that public reports show.
+#[derive(Debug, Clone)]
+struct Spelling {
+    tokens: (&'static str, &'static str),
+    wrapper: (&'static str, &'static str),
+    invoke: &'static str,
+    invoke_closer: &'static str,
+    parameter: &'static str,
+    parameter_closer: &'static str,
+}
+
+fn spelling() -> impl Strategy<Value = Spelling> {
+    let tokens = [
+        "｜DSML｜",
+        "｜DSML｜ ",
+        "｜｜DSML｜｜",
+        "｜｜DSML｜｜ ",
+        "|DSML|",
+        "||DSML||",
+        " | DSML | ",
+        " | | DSML | | ",
+        "‖DSML‖",
+    ];
+    let tokens: Vec<_> = tokens.into_iter().flat_map(|token| [(token, token), ("", token)]).chain([("", "")]).collect();
+    let openers = [
+        "<(tool_calls>",
+        "<(function_calls>",
+        "<(calls>",
+        "<(toolcalls>",
+        "<(tool_use>",
+        "<(tool_calls",
+        "<(tool_ccalls|",
+        "",
+    ];
+    let invokes =
+        [r#"<(invoke name="@">"#, "<(invoke name=“@”>", r#"(invoke name="@">"#, "<(@>", "<function>\n<name>@</name>"];
+    let parameters = [
+        r#"<(parameter name="@" string="true">$"#,
+        r#"<(parameter name="@">$"#,
+        r#"<(parameter name="@" string="yes">$"#,
+        "<(parameter name=“@” string=“true”>$",
+        r#"<(parameter name="@"><![CDATA[$]]>"#,
+    ];
+    (
+        select(tokens),
+        (select(openers.to_vec()), select(vec!["</)tool_calls>", "</)calls>", ""])),
+        select(invokes.to_vec()),
+        select(vec!["</)invoke>", "</inv>", "</)inv>", ""]),
+        select(parameters.to_vec()),
+        select(vec!["</)parameter>", "</)parameter", "</)param>", "</)paramter>", ""]),
+    )
+        .prop_map(|(tokens, wrapper, invoke, invoke_closer, parameter, parameter_closer)| Spelling {
+            tokens,
+            wrapper,
+            invoke,
+            invoke_closer,
+            parameter,
+            parameter_closer,
+        })
+        .prop_filter("is complete and has one reading", |spelling| {
+            let has_token = !spelling.tokens.0.is_empty();
+            (!spelling.invoke_closer.is_empty() || !spelling.wrapper.1.is_empty())
+                && (has_token || !spelling.invoke.starts_with('('))
+                && (has_token || !spelling.parameter_closer.is_empty() || spelling.parameter.contains("true"))
+        })
+}
+
+fn render(spelling: &Spelling, values: &[String]) -> String {
+    let tag = |template: &str| template.replace('(', spelling.tokens.0).replace(')', spelling.tokens.1);
+    let mut text = format!("On it.\n\n{}\n{}\n", tag(spelling.wrapper.0), tag(spelling.invoke).replace('@', "bash"));
+    for (index, value) in values.iter().enumerate() {
+        let parameter = tag(spelling.parameter).replace('@', &format!("p{index}")).replace('$', value);
+        _ = writeln!(text, "{parameter}{}", tag(spelling.parameter_closer));
+    }
+    text + format!("{}\n{}", tag(spelling.invoke_closer), tag(spelling.wrapper.1)).trim()
+}
+
+fn values() -> impl Strategy<Value = Vec<String>> {
+    let word =
+        select(vec!["a", " ", "\n", "\"", "`", "```", "é", "&amp;", "\\n", "<b>c</b>", "a < b", "{}", "| ", "> "]);
+    let value = prop::collection::vec(word, 0..6).prop_map(|words| format!("x{}", words.concat()));
+    prop::collection::vec(value, 1..4)
+}
+
+fn values_in(text: &str) -> Option<Vec<String>> {
+    let [call] = &scan(text, &is_tool)?.calls[..] else { panic!("several calls in {text}") };
+    let ("bash", LeakedArguments::Parameters(parameters)) = (call.name.as_str(), &call.arguments) else {
+        panic!("another call in {text}")
+    };
+    Some(parameters.iter().map(|parameter| parameter.value.clone()).collect())
+}
+
+proptest! {
+    #![proptest_config(seeded(3000))]
+
+    #[test]
+    fn a_call_in_any_spelling_comes_back_equal(spelling in spelling(), values in values()) {
+        let text = render(&spelling, &values);
+        prop_assert_eq!(values_in(&text), Some(values), "{}", text);
+        prop_assert_eq!(text[..scan(&text, &is_tool).unwrap().span.start].trim_end(), "On it.");
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    #[test]
+    fn no_prefix_yields_a_changed_or_missing_value(spelling in spelling(), values in values()) {
+        let text = render(&spelling, &values);
+        for (end, _) in text.char_indices() {
+            prop_assert!(values_in(&text[..end]).is_none_or(|found| found == values), "{}", &text[..end]);
+        }
+    }
+
+    #[test]
+    fn a_quoted_call_is_neither_run_nor_altered(spelling in spelling(), mark in select(vec!["    ", "\t", "> ", "```\n"])) {
+        let call = render(&spelling, &["ls".into()]);
+        let text = if mark.contains('`') { format!("{mark}{call}") } else { call.replace('\n', &format!("\n{mark}")) };
+        prop_assert_eq!((scan(&text, &is_tool), strip_stray_tags(&text), holds_call(&text)), (None, None, false));
+    }
+}
