@@ -1,0 +1,48 @@
+//! How Pi's `edit` sees a file and finds text in it.
+
+use std::borrow::Cow;
+
+use memchr::memmem::Finder;
+use unicode_normalization::UnicodeNormalization;
+
+/// A file's text without its byte order mark, and with LF line ends.
+pub fn content(file: &str) -> Cow<'_, str> {
+    to_lf(file.strip_prefix('\u{feff}').unwrap_or(file))
+}
+
+pub fn to_lf(text: &str) -> Cow<'_, str> {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
+}
+
+/// The form in which Pi compares text that it does not find as sent, and in which it counts matches.
+pub fn fuzzy(text: &str) -> String {
+    let is_js_space = |c: char| (c.is_whitespace() && c != '\u{85}') || c == '\u{feff}';
+    let plain = |c| match c {
+        '\u{2018}'..='\u{201b}' => '\'',
+        '\u{201c}'..='\u{201f}' => '"',
+        '\u{2010}'..='\u{2015}' | '\u{2212}' => '-',
+        other => other,
+    };
+    let mut result = String::with_capacity(text.len() + 1);
+    for line in text.split('\n') {
+        if line.is_ascii() {
+            result.push_str(line.trim_end());
+        } else {
+            result.push_str(line.nfkc().map(plain).collect::<String>().trim_end_matches(is_js_space));
+        }
+        result.push('\n');
+    }
+    result.pop();
+    result
+}
+
+/// Where `part` starts in `text`, overlapping matches included.
+pub fn occurrences<'a>(text: &'a str, part: &'a str) -> impl Iterator<Item = usize> {
+    let finder = Finder::new(part);
+    let mut from = 0;
+    std::iter::from_fn(move || {
+        let start = from + finder.find(text.as_bytes().get(from..)?)?;
+        from = start + 1;
+        Some(start)
+    })
+}

@@ -1,0 +1,167 @@
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use super::*;
+use crate::testing::seeded;
+
+const GO: &str = "func f() {\n\tsum := 0\n\tfor x := range xs {\n\t\tsum += x\n\t}\n}\n";
+const PY: &str = "def tare():\n    return 0\n\n\ndef weigh(kg):\n    if kg < 0:\n        return None\n    return kg\n";
+const LIST: &str = "# Orchard\nplant pears\nwater plums\nsay \"figs\"\n";
+const FOOTER: &str = "\n\n[3 more lines in file. Use offset=4 to continue.]";
+
+/// The file after the anchored edit.
+fn apply(file: &str, old: &str, new: &str) -> Option<String> {
+    let Anchored { old_text, new_text, .. } = anchor(file, &[(old, new)]).pop()??;
+    let text = matching::content(file);
+    assert_eq!(fuzzy(&text).matches(&fuzzy(&old_text)).count(), 1);
+    Some(text.replacen(&old_text, &new_text, 1))
+}
+
+#[track_caller]
+fn check(file: &str, (old, new): (&str, &str), (meant_old, meant_new): (&str, &str)) {
+    assert!(file.contains(meant_old));
+    assert_eq!(apply(file, old, new), Some(file.replacen(meant_old, meant_new, 1)));
+}
+
+#[test]
+fn carries_indentation() {
+    check(GO, ("    sum := 0", "    if a {\n        b()\n    }"), ("\tsum := 0", "\tif a {\n\t\tb()\n\t}"));
+    check(GO, ("        sum += x", "        a()\n    b()"), ("\t\tsum += x", "\t\ta()\n\tb()"));
+    check(GO, ("    sum := 0", "    /*\n     * a\n     */"), ("\tsum := 0", "\t/*\n\t * a\n\t */"));
+    check(GO, ("    sum := 0\n", ""), ("\tsum := 0\n", ""));
+    check(PY, ("\treturn 0", "\tif a:\n\t\tb()"), ("return 0", "if a:\n        b()"));
+    check(PY, ("      return 0", "      f(a,\n           b)"), ("return 0", "f(a,\n         b)"));
+    let nested = ("if kg < 0:\n        return None", "if kg < 0:\n        if a:\n            b()");
+    check(PY, ("if kg < 0:\n    return None", "if kg < 0:\n    if a:\n        b()"), nested);
+    check(PY, ("  if kg < 0:\n    return None", "  if kg < 0:\n    if a:\n      b()"), nested);
+    assert_eq!(apply("\u{feff}a\r\n\tb\r\n", "a\r\n  b", "a\r\n  c").unwrap(), "a\n\tc\n");
+}
+
+#[test]
+fn carries_blank_lines() {
+    check(PY, ("return 0\n\ndef weigh", "return 1\n\ndef lift"), ("0\n\n\ndef weigh", "1\n\n\ndef lift"));
+    check(PY, ("  return 0\ndef weigh(kg):", "  return 0\ndef weigh(g):"), ("weigh(kg)", "weigh(g)"));
+    check(PY, ("0\n\ndef weigh", "0\n\nA = 1\n\ndef weigh"), ("def weigh", "A = 1\n\n\ndef weigh"));
+    check(LIST, ("plant pears\n\nwater plums", "plant figs\n\nwater plums"), ("pears", "figs"));
+    check(LIST, ("\n\nplant pears\n\n", "\n\nplant figs\n\n"), ("pears", "figs"));
+    check("a\nb", ("b\n", "c\n"), ("b", "c"));
+}
+
+#[test]
+fn removes_what_was_copied_along() {
+    let limes = ("plums", "limes");
+    for (second, third) in
+        [("  2: ", "  3: "), ("2\t", "3\t"), ("2→", "3→"), ("02 | ", "03 | "), ("7:", "8:"), ("a.md-2- ", "a.md:3: ")]
+    {
+        let old = format!("{second}plant pears\n{third}water plums");
+        check(LIST, (&old, &old.replace("plums", "limes")), limes);
+        check(LIST, (&old, "plant pears\nwater limes"), limes);
+    }
+    check(PY, ("2:    return 0", "    return 1"), ("return 0", "return 1"));
+    check(LIST, ("3: water plums", "3: water plums\nrest"), ("plums", "plums\nrest"));
+    check(LIST, (&format!("3: water plums{FOOTER}"), &format!("3: water limes{FOOTER}")), limes);
+    check(LIST, ("plums\n\n[Showing lines 1-3 of 9 (50.0KB limit). Use offset=4 to continue.]", "limes"), limes);
+    check(LIST, (r#"\"figs\""#, r#"\"dates\""#), ("figs", "dates"));
+}
+
+#[test]
+fn names_its_drifts_and_leaves_the_other_edits() {
+    let edits = [("tare", "zero"), ("2: \treturn 0\n3:\n4: def weigh(kg):", "2: \treturn 1\n3:\n4: def weigh(kg):")];
+    let [None, Some(anchored)] = &anchor(PY, &edits)[..] else { panic!() };
+    assert_eq!(anchored.drifts, [Drift::LineNumbers, Drift::Indentation, Drift::BlankLines]);
+}
+
+#[test]
+fn adds_context_where_pi_would_find_a_part_of_another_line() {
+    check("\tgo(10)\n\t\tgo(1) // a\n\tgo(1)\n", ("  go(1)", "  go(2)"), ("go(1)\n", "go(2)\n"));
+}
+
+#[test]
+fn declines() {
+    for (why, file, old, new) in [
+        ("Pi finds it", LIST, "say “figs”  ", "x"),
+        ("Pi finds it", "a\r\nb\r\n", "a\nb", "x"),
+        ("differs inside a line", GO, "    sum  := 0", "    x"),
+        ("part of a line", GO, "    sum :=", "    x :="),
+        ("part of a line", LIST, &format!("water{FOOTER}"), "x"),
+        ("other nesting", PY, "if kg < 0:\nreturn None", "x"),
+        ("other nesting", PY, "  if kg < 0:\n    return None\n    return kg", "  x = 1"),
+        ("two places", "a:\n  b\nc:\n    b\n", "\tb", "\tx"),
+        ("only whitespace changes", PY, "\treturn kg", "\t\treturn kg"),
+        ("newText is there", PY, "\treturn 0", "return kg"),
+        ("inserted before", GO, "  sum := 0", "  sum := 0\n  for x := range xs {"),
+        ("left of the margin", PY, "        def tare():", "        def t():\n    x = 1"),
+        ("newText in the file's style", GO, "    sum := 0", "\tsum := 1"),
+        ("newText in the file's style", PY, "def tare():\n  return 0", "def tare():\n    return 1"),
+        ("shift or width", PY, "\n    return None", "\n    return 1\nx = 1"),
+        ("a key", "m = {\n  1: [\n    a,\n  ]\n}", "5: a,", "5: b,"),
+        ("a key", "a,\n", "403: a,", "403: b,"),
+        ("numbers out of order", LIST, "2: plant pears\n9: water plums", "x"),
+        ("padded line", LIST, "2: plant pears", "2: plant pears\n   rest"),
+        ("escape may be meant", LIST, r#"say \"figs\""#, r#"say "a \"b\"""#),
+        ("blank", LIST, "\t\n\n\n", "x"),
+    ] {
+        assert_eq!(apply(file, old, new), None, "{why}: {old}");
+    }
+}
+
+/// Quadratic work here would take minutes.
+#[test]
+fn searches_a_large_file_of_near_matches() {
+    let file = "\ta()\n".repeat(100_000) + "\tb()\n";
+    let old = "  a()\n".repeat(10_000);
+    assert_eq!(apply(&file, &old, "x"), None);
+    assert_eq!(apply(&file, &format!("{old}  b()"), &format!("{old}  c()")), Some(file.replace('b', "c")));
+}
+
+/// Lines as their depth and the blank lines above them. Each is at most one level deeper than the one before.
+fn outline() -> impl Strategy<Value = Vec<(usize, usize)>> {
+    prop::collection::vec((0..4_usize, select(vec![0, 0, 0, 1, 2])), 4..12).prop_map(|mut lines| {
+        let mut deepest = 0;
+        for (depth, _) in &mut lines {
+            *depth = deepest.min(*depth);
+            deepest = *depth + 1;
+        }
+        lines
+    })
+}
+
+proptest! {
+    #![proptest_config(seeded(2000))]
+
+    #[test]
+    fn a_drifted_edit_changes_only_what_was_meant(
+        outline in outline(),
+        (start, count) in (0..3_usize, 1..5_usize),
+        (real, sent) in (select(vec!["\t", "  ", "    "]), select(vec!["\t", "  ", "    "])),
+        (shift, most_blanks) in (0..2_usize, 0..3_usize),
+        (numbered, escaped, footer, nests) in any::<(bool, bool, bool, bool)>(),
+    ) {
+        let end = outline.len().min(start + count);
+        let render = |range: Range<usize>, is_sent: bool, is_edited: bool| {
+            let mut lines = Vec::new();
+            for index in range.clone() {
+                let (depth, blanks) = outline[index];
+                let indent = |depth: usize| if is_sent { sent.repeat(depth + shift) } else { real.repeat(depth) };
+                if index > range.start {
+                    lines.extend(vec![String::new(); if is_sent { blanks.min(most_blanks) } else { blanks }]);
+                }
+                let is_target = is_edited && index == end - 1;
+                lines.push(format!("{}{}(\"{index}\")", indent(depth), if is_target { "new" } else { "old" }));
+                lines.extend((is_target && nests).then(|| indent(depth + 1) + "inner()"));
+            }
+            if is_sent && numbered {
+                lines = (start + 1..).zip(lines).map(|(number, line)| format!("{number:4}\t{line}")).collect();
+            }
+            let text = lines.join("\n");
+            let text = if is_sent && escaped { text.replace('"', "\\\"") } else { text };
+            if is_sent && footer { text + FOOTER } else { text }
+        };
+        let file = |is_edited| format!("{}\nend\n{real}end\n", render(0..outline.len(), false, is_edited));
+        let (old, new) = (render(start..end, true, false), render(start..end, true, true));
+        let hides_its_style = outline[start..end].iter().all(|&(depth, _)| sent.repeat(depth + shift) == real.repeat(depth));
+        prop_assume!(!file(false).contains(&old) && (sent == real || !hides_its_style));
+        prop_assert_eq!(apply(&file(false), &old, &new), Some(file(true)), "{:?} to {:?}", old, new);
+        prop_assert_eq!(apply(&file(true), &old, &new), None);
+    }
+}
