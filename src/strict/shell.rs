@@ -15,8 +15,8 @@ pub fn simple_command(line: &str) -> Option<Vec<String>> {
     if line.len() > longest || line.contains(|c: char| c.is_control() && c != '\n' && c != '\t') {
         return None;
     }
-    // The grammar can run two lines together.
-    if has_unescaped(line.trim_matches([' ', '\t', '\n']), "\n") {
+    // The grammar misreads some line breaks, so the only ones allowed are continuations between words.
+    if line.trim_matches([' ', '\t', '\n']).replace(" \\\n", "").contains('\n') {
         return None;
     }
     let mut parser = Parser::new();
@@ -73,7 +73,7 @@ mod tests {
     #[test]
     fn removes_quotes() {
         for (line, words) in [
-            ("  cat a\n", &["cat", "a"][..]),
+            ("  cat \\\n a\n", &["cat", "a"][..]),
             (r#"cat my\ notes 'a(1)'"b" \* # why"#, &["cat", "my notes", "a(1)b", "*"]),
             (r#"grep -C 2 "a\.b$" --include='*.py' '<<<'"#, &["grep", "-C", "2", r"a\.b$", "--include=*.py", "<<<"]),
         ] {
