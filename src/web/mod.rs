@@ -1,8 +1,27 @@
-//! DeepSeek's and Zhihu's web tools.
+//! DeepSeek's and Zhihu's web tools. The core says what to send and when, and reads the reply; the host does the I/O.
 
-use crate::settings::Setting;
+mod arguments;
+mod beijing;
+mod cache;
+mod call;
+mod clean;
+mod client;
+mod deepseek;
+mod exchange;
+mod failure;
+mod key;
+mod log;
+mod options;
+mod pace;
+mod retry;
+mod stream;
+mod tools;
+mod zhida;
+mod zhihu;
 
-/// The web tools' settings in Pi.
-pub fn settings() -> impl Iterator<Item = &'static Setting> {
-    [].iter()
-}
+pub use call::{Call, Ending, Step};
+pub use clean::wrap;
+pub use client::Client;
+pub use key::Keys;
+pub use options::{Host, Options, settings};
+pub use tools::{Service, Tool};

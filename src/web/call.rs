@@ -1,0 +1,255 @@
+//! One call of a tool, as the steps that the host carries out: wait, send, and so on until it is done.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::arguments::Arguments;
+use super::clean::{one_line, shorten};
+use super::exchange::{Exchange, Output};
+use super::failure::{Failure, Kind};
+use super::key::{self, Key, Keys};
+use super::pace::Ticket;
+use super::stream::Stream;
+use super::{Client, Service, Tool, deepseek, retry, zhida, zhihu};
+
+const LARGEST_BODY: usize = 8 << 20;
+
+#[derive(Debug, Serialize)]
+#[serde(tag = "step", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Step {
+    Wait { ms: u32 },
+    Send { url: String, method: &'static str, headers: Value, body: Option<String>, timeout_ms: u32 },
+    Done { output: Output, billed: bool },
+    Failed { failure: Failure, text: String, billed: bool },
+}
+
+/// How the last step ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Ending {
+    Complete,
+    TimedOut,
+    Broken,
+    Cancelled,
+}
+
+/// A call that passed the local checks.
+struct Plan {
+    exchange: Exchange,
+    url: String,
+    key: Key,
+}
+
+#[derive(Default)]
+struct Response {
+    status: Option<u16>,
+    retry_after: Option<String>,
+    body: Vec<u8>,
+    too_large: bool,
+    stream: Stream,
+}
+
+pub struct Call {
+    client: Rc<Client>,
+    tool: Tool,
+    plan: Result<Rc<Plan>, Failure>,
+    started: Instant,
+    attempts: u32,
+    ticket: Option<Ticket>,
+    /// `Some` while a request is out.
+    response: Option<Response>,
+    billed: bool,
+}
+
+impl Plan {
+    fn new(client: &Client, tool: Tool, arguments: &str, keys: &Keys) -> Result<Self, Failure> {
+        let options = &client.options;
+        let arguments = Arguments::read(arguments, &tool.parameters(options))?;
+        let exchange = match tool {
+            Tool::Search | Tool::Provider => deepseek::search(tool, &arguments, options)?,
+            Tool::Fetch => deepseek::fetch(&arguments, options)?,
+            Tool::ZhihuSearch => zhihu::search(&arguments)?,
+            Tool::GlobalSearch => zhihu::global_search(&arguments)?,
+            Tool::Zhida => zhida::ask(&arguments),
+        };
+        let base_url = options.base_url(tool.service()).map_err(|fault| Failure::new(Kind::Unknown, fault, ""))?;
+        Ok(Self { url: base_url + &exchange.target, key: key::choose(tool.service(), options, keys)?, exchange })
+    }
+
+    /// Names the request and the account, without keeping the key.
+    fn cache_key(&self) -> String {
+        let account = BuildHasherDefault::<DefaultHasher>::new().hash_one(&self.key.value);
+        format!("{account} {} {}", self.exchange.target, json!(self.exchange.body))
+    }
+}
+
+impl Call {
+    /// `arguments` is JSON text.
+    pub fn new(client: Rc<Client>, tool: Tool, arguments: &str, keys: &Keys) -> Self {
+        let plan = Plan::new(&client, tool, arguments, keys).map(Rc::new);
+        Self { client, tool, plan, started: Instant::now(), attempts: 0, ticket: None, response: None, billed: false }
+    }
+
+    /// The first call passes `Complete`, or `Cancelled`.
+    pub fn next(&mut self, ending: Ending) -> Step {
+        let response = self.response.take();
+        self.billed |= response.as_ref().is_some_and(|response| response.stream.has_content());
+        let outcome = match (self.plan.clone(), response) {
+            _ if ending == Ending::Cancelled => Err(Failure::new(Kind::Aborted, "The call was cancelled.", "")),
+            (Err(failure), _) => Err(failure),
+            (Ok(plan), None) => self.begin_attempt(&plan),
+            (Ok(plan), Some(response)) => self.end_attempt(&plan, response, ending),
+        };
+        let step = outcome.unwrap_or_else(|failure| self.fail(failure));
+        match &step {
+            Step::Done { .. } => self.close(if self.attempts == 0 { "cached" } else { "ok" }),
+            Step::Failed { failure, .. } => self.close(failure.kind.into()),
+            Step::Wait { .. } | Step::Send { .. } => {}
+        }
+        step
+    }
+
+    pub fn receive_head(&mut self, status: u16, retry_after: Option<String>) {
+        self.response = Some(Response { status: Some(status), retry_after, ..Response::default() });
+    }
+
+    /// Whether to read on.
+    pub fn receive(&mut self, bytes: &[u8]) -> bool {
+        let Some(response) = &mut self.response else { return false };
+        response.too_large = response.body.len() + bytes.len() > LARGEST_BODY;
+        if response.too_large {
+            return false;
+        }
+        response.body.extend(bytes);
+        if self.tool == Tool::Zhida {
+            response.stream.read(&response.body);
+        }
+        !response.stream.has_ended()
+    }
+
+    /// What to show while an answer streams.
+    pub fn progress(&self) -> Option<String> {
+        self.response.as_ref()?.stream.progress()
+    }
+
+    fn begin_attempt(&mut self, plan: &Plan) -> Result<Step, Failure> {
+        let (service, now) = (self.tool.service(), Instant::now());
+        if let Some(body) = self.client.cache(service).borrow_mut().get(&plan.cache_key(), now) {
+            return Ok(Step::Done { output: (plan.exchange.read)(&parse(body)?)?, billed: false });
+        }
+        let mut pacer = self.client.pacer.borrow_mut();
+        let ticket = self.ticket.take().or_else(|| pacer.join(self.tool)).ok_or_else(|| {
+            let message = format!("Too many calls are already waiting for {}'s rate limit.", service.title());
+            Failure::new(Kind::LocalRateLimit, message, "Nothing was sent. Make fewer calls at once.")
+        })?;
+        if let Err(wait) = pacer.pass(self.tool, now) {
+            self.ticket = Some(ticket);
+            return Ok(waiting(wait));
+        }
+        self.attempts += 1;
+        self.response = Some(Response::default());
+        let mut headers =
+            json!({"Authorization": format!("Bearer {}", plan.key.value), "Content-Type": "application/json"});
+        if service == Service::Zhihu {
+            headers["X-Request-Timestamp"] = Timestamp::now().as_second().to_string().into();
+        }
+        let body = plan.exchange.body.as_ref().map(Value::to_string);
+        let method = if body.is_some() { "POST" } else { "GET" };
+        Ok(Step::Send { url: plan.url.clone(), method, headers, body, timeout_ms: self.timeout_ms() })
+    }
+
+    fn timeout_ms(&self) -> u32 {
+        let options = &self.client.options;
+        let timeout = options.number(&self.tool.service().option("TimeoutMs"));
+        if self.tool == Tool::Zhida { timeout.max(options.number("zhihuStreamTimeoutMs")) } else { timeout }
+    }
+
+    fn end_attempt(&mut self, plan: &Plan, mut response: Response, ending: Ending) -> Result<Step, Failure> {
+        match self.reply(&mut response, ending).and_then(|reply| (plan.exchange.read)(&reply)) {
+            Ok(output) => {
+                if self.tool.is_search() {
+                    let cache = self.client.cache(self.tool.service());
+                    cache.borrow_mut().put(plan.cache_key(), response.body, Instant::now());
+                }
+                self.billed |= output.chargeable;
+                Ok(Step::Done { output, billed: self.billed })
+            }
+            Err(failure) => {
+                let retry_after = response.retry_after.as_deref();
+                retry::wait(self.tool, &self.client.options, &failure, self.attempts, retry_after)
+                    .map(waiting)
+                    .ok_or(failure)
+            }
+        }
+    }
+
+    /// The reply, if it is whole and reports no error.
+    fn reply(&self, response: &mut Response, ending: Ending) -> Result<Value, Failure> {
+        let service = self.tool.service();
+        let name = service.title();
+        let status = response.status.unwrap_or(200);
+        if (300..400).contains(&status) {
+            let message = format!("{name} answered with a redirect (HTTP {status}), which is not followed with a key.");
+            return Err(Failure::new(Kind::Unknown, message, "The base URL may be wrong."));
+        }
+        let reply = response.stream.finish(&response.body).unwrap_or_else(|| parse(&response.body));
+        // An error status says more than the state of its body.
+        let readable = reply.as_ref().unwrap_or(&Value::Null);
+        let reported = match service {
+            Service::DeepSeek => deepseek::failure(self.tool, status, readable),
+            Service::Zhihu => zhihu::failure(status, readable),
+        };
+        let mut failure = match (reported, ending) {
+            (Some(failure), _) => failure,
+            (None, Ending::TimedOut) => {
+                let message = format!("The request to {name} timed out after {} ms.", self.timeout_ms());
+                Failure::new(Kind::Timeout, message, "Try again later.")
+            }
+            (None, Ending::Broken) => {
+                Failure::new(Kind::Network, format!("The network connection to {name} failed."), "Try again later.")
+            }
+            _ if response.too_large => {
+                Failure::invalid_response(&format!("it is too large, over {} MiB", LARGEST_BODY >> 20))
+            }
+            _ => return reply,
+        };
+        if response.stream.has_content() {
+            failure.message.push_str(" The answer was incomplete, and is left out.");
+        }
+        Err(failure)
+    }
+
+    fn fail(&self, mut failure: Failure) -> Step {
+        if self.attempts > 1 {
+            failure.message = format!("{} Tried {} times.", failure.message, self.attempts);
+        }
+        if let (Some(quote), Ok(plan)) = (failure.quote.take(), &self.plan) {
+            let quote = shorten(&plan.key.redact(&one_line(&shorten(&quote, 4096)), 4), 300);
+            failure.message = format!("{} It said (untrusted): {quote}", failure.message);
+        }
+        Step::Failed { text: failure.text(), failure, billed: self.billed }
+    }
+
+    fn close(&mut self, outcome: &str) {
+        self.ticket = None;
+        // A longer run than for errors, since ordinary words can share a few letters with a key.
+        let subject = self.plan.as_ref().map(|plan| plan.key.redact(&plan.exchange.subject, 8)).unwrap_or_default();
+        let (tool, attempts, ms) = (self.tool.name(), self.attempts, self.started.elapsed().as_millis());
+        self.client
+            .log
+            .write(&format!("{tool} {outcome} attempts={attempts} billed={} ms={ms} {subject}", self.billed));
+    }
+}
+
+fn parse(body: &[u8]) -> Result<Value, Failure> {
+    serde_json::from_slice(body).map_err(|_| Failure::invalid_response("it is not JSON"))
+}
+
+fn waiting(wait: Duration) -> Step {
+    Step::Wait { ms: wait.as_micros().div_ceil(1000).try_into().unwrap_or(u32::MAX) }
+}

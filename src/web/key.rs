@@ -1,0 +1,197 @@
+//! Which key a call may use, and keeping it out of everything else.
+
+use std::collections::HashMap;
+
+use serde::Deserialize;
+use url::Url;
+
+use super::failure::{Failure, Kind};
+use super::{Host, Options, Service};
+
+const DEEPSEEK_VARIABLE: &str = "DEEPSEEK_API_KEY";
+
+/// What the host knows of keys at the moment of a call.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Keys {
+    /// The values of the names that `variables` lists.
+    pub variables: HashMap<String, Option<String>>,
+    /// The key that the host's `deepseek` provider uses.
+    pub provider_key: Option<String>,
+    /// Where the host sends that key.
+    pub provider_urls: Vec<String>,
+    pub opencode_go_key: Option<String>,
+}
+
+pub struct Key {
+    pub value: String,
+    pub source: String,
+}
+
+enum Place<'a> {
+    Literal(&'a str),
+    /// A variable that the given option names.
+    Named(&'a str, &'static str),
+    DefaultVariable,
+    Provider,
+}
+
+fn is_variable_name(name: &str) -> bool {
+    name.starts_with(|c: char| !c.is_ascii_digit()) && name.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'_')
+}
+
+fn places(service: Service, options: &Options) -> Vec<Place<'_>> {
+    let named = |option| Some(options.text(option)).filter(|name| is_variable_name(name));
+    if service == Service::Zhihu {
+        return Vec::from_iter(named("zhihuAccessSecretRef").map(|name| Place::Named(name, "zhihuAccessSecretRef")));
+    }
+    let chosen = named("deepseekApiKeyEnv").filter(|name| *name != DEEPSEEK_VARIABLE);
+    let chosen = chosen.map(|name| Place::Named(name, "deepseekApiKeyEnv"));
+    api_key_option(options).into_iter().chain(chosen).chain([Place::DefaultVariable, Place::Provider]).collect()
+}
+
+/// `None` for a malformed reference, which must not be sent as if it were a key.
+fn api_key_option(options: &Options) -> Option<Place<'_>> {
+    let text = options.text("deepseekApiKey");
+    let reference = text.strip_prefix("{env:").and_then(|rest| rest.strip_suffix('}')).map(str::trim);
+    match reference {
+        Some(name) => is_variable_name(name).then_some(Place::Named(name, "deepseekApiKey")),
+        None if text.contains(['{', '}', '$']) || text.to_ascii_lowercase().starts_with("env:") => None,
+        None => Some(Place::Literal(text)),
+    }
+}
+
+pub fn notice(options: &Options) -> Option<String> {
+    let name = options.name("deepseekApiKey");
+    api_key_option(options).is_none().then(|| format!("{name} is ignored: it must be a key or {{env:NAME}}."))
+}
+
+/// The variables that the host should read for a call.
+pub fn variables(service: Service, options: &Options) -> Vec<&str> {
+    let name = |place| match place {
+        Place::Named(name, _) => Some(name),
+        Place::DefaultVariable => Some(DEEPSEEK_VARIABLE),
+        Place::Literal(_) | Place::Provider => None,
+    };
+    places(service, options).into_iter().filter_map(name).collect()
+}
+
+/// A variable's name, unless it may be a key that was pasted in the name's place.
+fn shown(name: &str, option: &str, options: &Options) -> String {
+    if name.contains('_') && !name.contains(|c: char| c.is_ascii_lowercase()) {
+        name.to_owned()
+    } else {
+        format!("the variable that {} names", options.name(option))
+    }
+}
+
+pub fn choose(service: Service, options: &Options, keys: &Keys) -> Result<Key, Failure> {
+    let is_deepseek = |url: &String| Url::parse(url).is_ok_and(|url| url.host_str() == Some("api.deepseek.com"));
+    let gateway_key = keys.provider_key.as_deref().filter(|_| !keys.provider_urls.iter().all(is_deepseek));
+    let variable = |name: &str| keys.variables.get(name).and_then(Option::as_deref);
+    let mut withheld = String::new();
+    for place in places(service, options) {
+        // A proxy can pass a real DeepSeek key on. Naming that key in an option is how the user says so.
+        let vouched_for = service == Service::DeepSeek && matches!(place, Place::Literal(_) | Place::Named(..));
+        let (value, source) = match place {
+            Place::Literal(key) => (Some(key), options.name("deepseekApiKey")),
+            Place::Named(name, option) => (variable(name), shown(name, option, options)),
+            Place::DefaultVariable => (variable(DEEPSEEK_VARIABLE), DEEPSEEK_VARIABLE.into()),
+            Place::Provider => (keys.provider_key.as_deref(), "the stored deepseek credential".into()),
+        };
+        let Some(value) = value.map(str::trim).filter(|value| !value.is_empty()) else { continue };
+        let is = |other: Option<&str>| other.map(str::trim) == Some(value);
+        if is(keys.opencode_go_key.as_deref()) {
+            withheld = format!(" The value of {source} belongs to opencode-go, so it was not sent.");
+        } else if is(gateway_key) && !vouched_for {
+            withheld = " The deepseek provider is redirected to a gateway, so its key was not sent.".into();
+        } else if value.bytes().all(|byte| byte.is_ascii_graphic()) {
+            return Ok(Key { value: value.into(), source });
+        } else {
+            let message = format!("The value of {source} holds a space or a character that no key has.");
+            return Err(Failure::new(Kind::Auth, message, "The user must set it again."));
+        }
+    }
+    let what = if service == Service::DeepSeek { "DeepSeek API key" } else { "Zhihu Access Secret" };
+    Err(Failure::new(Kind::Auth, format!("No {what} is set.{withheld}"), how_to_set(service, options)))
+}
+
+fn how_to_set(service: Service, options: &Options) -> String {
+    let in_dsh = ", in the environment or in DSH's credential store ($DSH_HOME/.credentials.yaml)";
+    if service == Service::Zhihu {
+        let name = shown(options.text("zhihuAccessSecretRef"), "zhihuAccessSecretRef", options);
+        let store = if options.host == Host::Dsh { in_dsh } else { "" };
+        return format!("The user must get one at https://developer.zhihu.com/profile and set {name}{store}.");
+    }
+    let store = match options.host {
+        Host::Pi => ", or store a deepseek key with /login",
+        Host::OpenCode => ", or store a deepseek key with `opencode auth login`",
+        Host::Dsh => in_dsh,
+    };
+    format!("The user must set {} or {DEEPSEEK_VARIABLE}{store}.", options.name("deepseekApiKey"))
+}
+
+impl Key {
+    /// Blanks each word that shares `run` characters in a row with the key.
+    pub fn redact(&self, text: &str, run: usize) -> String {
+        let run = run.min(self.value.len());
+        let leaks = |word: &str| (0..=self.value.len() - run).any(|at| word.contains(&self.value[at..at + run]));
+        let pieces = text.split_inclusive(|c: char| !c.is_ascii_graphic()).flat_map(|piece| {
+            let (word, rest) = piece.split_at(piece.trim_end_matches(|c: char| !c.is_ascii_graphic()).len());
+            [if leaks(word) { "[redacted]" } else { word }, rest]
+        });
+        pieces.collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn chosen(options: &Value, keys: &Value) -> Result<String, String> {
+        let keys = Keys::deserialize(keys).unwrap();
+        let key = choose(Service::DeepSeek, &Options::read(Host::OpenCode, options), &keys);
+        key.map(|key| key.value).map_err(|failure| failure.text())
+    }
+
+    #[test]
+    fn the_first_place_with_a_key_wins() {
+        let keys =
+            json!({"variables": {"A": "a", "B": " b\r\n", "C": "", "DEEPSEEK_API_KEY": "d"}, "providerKey": "p"});
+        let key = |options| chosen(&options, &keys).unwrap();
+        assert_eq!(key(json!({"apiKey": "sk-1", "apiKeyEnv": "B"})), "sk-1");
+        assert_eq!(key(json!({"apiKey": "{env:A}", "apiKeyEnv": "B"})), "a");
+        for malformed in ["{env:A", "{env:}", "{ENV:A}", "env:A", "${A}", "x{env:A}", "{env:C}"] {
+            assert_eq!(key(json!({"apiKey": malformed, "apiKeyEnv": "B"})), "b", "{malformed}");
+        }
+        assert_eq!(key(json!({"apiKeyEnv": "C"})), "d");
+        assert_eq!(chosen(&Value::Null, &json!({"providerKey": "p"})).unwrap(), "p");
+    }
+
+    #[test]
+    fn another_services_key_is_withheld() {
+        let variables = json!({"DEEPSEEK_API_KEY": "g"});
+        let gateway = json!({"variables": variables, "providerKey": "g", "providerUrls": ["https://gateway.example"]});
+        assert_eq!(chosen(&json!({"apiKey": "{env:DEEPSEEK_API_KEY}"}), &gateway).unwrap(), "g");
+        let refusals = [
+            chosen(&Value::Null, &gateway),
+            chosen(&json!({"apiKey": "g"}), &json!({"opencodeGoKey": "g"})),
+            chosen(&json!({"apiKey": "sk\n1"}), &json!({})),
+        ];
+        insta::assert_snapshot!(refusals.map(Result::unwrap_err).join("\n\n"));
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(128))]
+
+        #[test]
+        fn no_part_of_a_key_survives(value in "sk-[0-9a-f]{32}", start in 0_usize..31, before in "[ *:密]{0,3}") {
+            let part = value[start..start + 4].to_owned();
+            let text = Key { value, source: String::new() }.redact(&format!("your key{before}{part}。"), 4);
+            prop_assert!(text.starts_with("your ") && !text.replace("[redacted]", "").contains(&part), "{text}");
+        }
+    }
+}

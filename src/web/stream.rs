@@ -1,0 +1,145 @@
+//! Gathers Zhida's server-sent events into the reply that it would have sent whole.
+
+use serde_json::{Value, json};
+
+use super::clean::one_line;
+use super::exchange::text_of;
+use super::failure::Failure;
+
+/// How much of the answer's end is shown while it grows, in bytes.
+const TAIL: usize = 240;
+
+#[derive(Debug, Default)]
+pub struct Stream {
+    /// How far the body has been searched for line ends, and where the unfinished line starts.
+    searched: usize,
+    line_start: usize,
+    event: Vec<u8>,
+    has_events: bool,
+    answer: String,
+    reasoning: String,
+    characters: usize,
+    finish_reason: Option<String>,
+    end: Option<End>,
+}
+
+#[derive(Debug)]
+enum End {
+    Done,
+    Error(Value),
+    Garbled,
+}
+
+impl Stream {
+    /// Reads what is new in the body so far. Only whole lines are decoded, so a read may split a character.
+    pub fn read(&mut self, body: &[u8]) {
+        let from = std::mem::replace(&mut self.searched, body.len());
+        for end in memchr::memchr_iter(b'\n', &body[from..]).map(|offset| from + offset) {
+            self.read_line(&body[self.line_start..end]);
+            self.line_start = end + 1;
+        }
+    }
+
+    fn read_line(&mut self, line: &[u8]) {
+        let line = line.trim_ascii_end();
+        if let Some(data) = line.strip_prefix(b"data:") {
+            self.has_events = true;
+            self.event.extend(data);
+        } else if line.is_empty() {
+            let event = std::mem::take(&mut self.event);
+            if self.end.is_none() {
+                self.end = self.read_event(event.trim_ascii());
+            }
+        }
+    }
+
+    fn read_event(&mut self, data: &[u8]) -> Option<End> {
+        let chunk: Value = match data {
+            b"" => return None,
+            b"[DONE]" => return Some(End::Done),
+            _ => serde_json::from_slice(data).unwrap_or_default(),
+        };
+        if !chunk.is_object() {
+            return Some(End::Garbled);
+        }
+        if !chunk["error"].is_null() || chunk["Code"].as_i64().is_some_and(|code| code != 0) {
+            return Some(End::Error(chunk));
+        }
+        let choice = &chunk["choices"][0];
+        for (field, text) in [("content", &mut self.answer), ("reasoning_content", &mut self.reasoning)] {
+            let piece = text_of(&choice["delta"], field);
+            self.characters += piece.chars().count();
+            text.push_str(piece);
+        }
+        if let Some(reason) = choice["finish_reason"].as_str().filter(|reason| !reason.is_empty()) {
+            self.finish_reason = Some(reason.into());
+        }
+        None
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.end.is_some()
+    }
+
+    /// Zhihu charges for a stream once it yields content, however it ends.
+    pub fn has_content(&self) -> bool {
+        self.characters > 0
+    }
+
+    pub fn progress(&self) -> Option<String> {
+        let tail = one_line(&self.answer[self.answer.ceil_char_boundary(self.answer.len().saturating_sub(TAIL))..]);
+        let activity = if self.answer.is_empty() { "Thinking" } else { "Answering" };
+        self.has_content().then(|| format!("{activity}… {} characters\n{tail}", self.characters).trim_end().to_owned())
+    }
+
+    /// The whole reply, or `None` if the body was not a stream, as when a request fails early.
+    pub fn finish(&mut self, body: &[u8]) -> Option<Result<Value, Failure>> {
+        self.read_line(&body[self.line_start..]);
+        self.read_line(b"");
+        self.has_events.then(|| match &self.end {
+            Some(End::Error(error)) => Ok(error.clone()),
+            Some(End::Garbled) => Err(Failure::invalid_response("the stream broke, so the answer is incomplete")),
+            None if self.finish_reason.is_none() => {
+                Err(Failure::invalid_response("the stream ended early, so the answer is incomplete"))
+            }
+            _ => {
+                let message = json!({"content": self.answer, "reasoning_content": self.reasoning});
+                Ok(json!({"choices": [{"message": message, "finish_reason": self.finish_reason}]}))
+            }
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    const BODY: &str = ": keep-alive\r\n\r\n\
+        data: {\"choices\":[{\"delta\":{\"reasoning_content\":\"想\"},\"finish_reason\":null}]}\r\n\r\n\
+        data:{\"choices\":[{\"delta\":\ndata: {\"content\":\"八十度🍵\"}}]}\n\n\
+        data: {\"choices\":[{\"delta\":{},\"finish_reason\":\"stop\"}]}\n\ndata: [DONE]";
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(128))]
+
+        #[test]
+        fn reads_may_fall_anywhere(mut ends in prop::collection::vec(0..BODY.len(), 0..30)) {
+            ends.sort_unstable();
+            let mut stream = Stream::default();
+            for end in ends.into_iter().chain([BODY.len()]) {
+                stream.read(&BODY.as_bytes()[..end]);
+            }
+            let reply = stream.finish(BODY.as_bytes()).unwrap().unwrap();
+            prop_assert_eq!(&reply["choices"][0]["message"], &json!({"content": "八十度🍵", "reasoning_content": "想"}));
+        }
+
+        #[test]
+        fn a_stream_cut_before_its_last_chunk_is_an_error(end in 25..BODY.find("stop").unwrap()) {
+            let (mut stream, body) = (Stream::default(), &BODY.as_bytes()[..end]);
+            stream.read(body);
+            prop_assert!(stream.finish(body).unwrap().is_err());
+        }
+    }
+}
