@@ -43,11 +43,12 @@ test("the guidance ends the system prompt, once, in every API", async (t) => {
     agentFiles: { "models.json": { providers: { wire: provider } } },
   });
   for (const [api, systemPrompt] of Object.entries(SYSTEM_PROMPT)) {
-    await t.test(api, async () => {
+    await t.test(api, async (t) => {
       await pi.reset();
       await pi.command("set_model", { provider: "wire", modelId: api });
       bodies.length = 0;
       const { messages } = await pi.prompt([]);
+      if (messages.at(-1).errorMessage.startsWith("No API provider registered")) return t.skip("not in this Pi");
       await pi.prompt([]);
       assert.equal(bodies.length, 2, messages.at(-1).errorMessage);
       for (const body of bodies) {

@@ -131,9 +131,10 @@ test("a script is never blocked, and its Serena call counts", async (t) => {
   assert.deepEqual(await blocks(pi, READ_APP, byLookUp, READ_UTIL), [true, false, false]);
 });
 
-test("for deferred tools, a block names the search and then the call", async (t) => {
+test("for deferred tools, and without guidance, a block names the search and then the call", async (t) => {
   const mcpServers = { serena: standInServer(["get_symbols_overview", "read_memory"], { exposure: "deferred" }) };
-  const pi = await piFor(t, { env: STRICT, files, agentFiles: { "mcp.json": { mcpServers } } });
+  const env = { ...STRICT, PI_DEEPSEEK_TOOLS_SELECTION_GUIDANCE: "0" };
+  const pi = await piFor(t, { env, files, agentFiles: { "mcp.json": { mcpServers } } });
   const [blocked] = (await pi.prompt([READ_APP])).results;
   const { results } = await pi.prompt(suggestedIn(blocked.text));
   assert.equal(results[1].text, 'ran get_symbols_overview {"relative_path":"src/app.py"}');

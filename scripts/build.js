@@ -10,6 +10,9 @@ function abiSuffix() {
   return header.glibcVersionRuntime ? "-gnu" : "-musl";
 }
 
+// npm 10 runs `prepare` for `npm pack` even when told to ignore scripts.
+if (process.env.npm_lifecycle_event === "prepare" && process.env.npm_config_ignore_scripts === "true") process.exit(0);
+
 const profile = process.argv.includes("--debug") ? "dev" : "release";
 const cargo = spawnSync(
   "cargo",

@@ -1,5 +1,7 @@
 // Runs one step of a script, and ends the script if the step fails.
 import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { PACKAGE_ROOT } from "../js/native.js";
 
 /**
@@ -23,3 +25,21 @@ export const buildDebug = () => run(process.execPath, ["scripts/build.js", "--de
  */
 export const runTests = (files, env = {}) =>
   run(process.execPath, ["--test", "--test-reporter=spec", ...files], { env: { ...process.env, ...env } });
+
+/** Hosts and peers that only some tests need are installed here. */
+export const CACHE = join(PACKAGE_ROOT, ".cache");
+
+/**
+ * Installs a package apart from the project's own, once.
+ * @param {string} name
+ * @param {string} version
+ * @returns {string} its folder
+ */
+export function cachedPackage(name, version) {
+  const prefix = join(CACHE, `${name.split("/").at(-1)}-${version}`);
+  if (!existsSync(join(prefix, "node_modules/.package-lock.json"))) {
+    const options = ["--prefix", prefix, "--ignore-scripts", "--legacy-peer-deps", "--no-audit", "--no-fund"];
+    run("npm", ["install", ...options, `${name}@${version}`]);
+  }
+  return join(prefix, "node_modules", name);
+}

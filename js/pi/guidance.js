@@ -2,7 +2,7 @@
 
 /**
  * @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent"
- * @import { CurrentTools } from "./navigation.js"
+ * @import { Tools } from "./navigation.js"
  * @import { Runtime } from "./runtime.js"
  */
 
@@ -68,12 +68,11 @@ function changes({ messages, input, system, system_instruction, config, context 
 /**
  * @param {ExtensionAPI} pi
  * @param {Runtime} runtime
- * @param {CurrentTools} currentTools
+ * @param {Tools} tools
  */
-export function addGuidance(pi, runtime, currentTools) {
+export function addGuidance(pi, runtime, tools) {
   /** @type {Map<string, NonNullable<ExtensionContext["model"]>[]>} */
   const modelsById = new Map();
-  let hasWaited = false;
 
   /**
    * The model that a request goes to, if it is in scope. That is not the selected one when a virtual model routes
@@ -94,7 +93,7 @@ export function addGuidance(pi, runtime, currentTools) {
 
   /** @param {Payload} payload @param {string} api */
   function guide(payload, api) {
-    const { guidance } = currentTools();
+    const { guidance } = tools.current();
     return guidance ? { ...payload, ...changes(payload, api, guidance) } : undefined;
   }
 
@@ -104,13 +103,7 @@ export function addGuidance(pi, runtime, currentTools) {
       const payload = /** @type {Payload} */ (event.payload);
       const model = coveredModel(payload, ctx);
       if (!model) return;
-      const isFirst = !hasWaited;
-      hasWaited = true;
-      // Pi has told of servers that are still connecting since 1.10.
-      if (!isFirst || !pi.getPendingNamespaces?.().length) return guide(payload, model.api);
-      return import("./connecting.js")
-        .then(({ waitForServers }) => waitForServers(pi, runtime, currentTools, ctx))
-        .then(() => guide(payload, model.api));
+      return tools.connecting(ctx)?.then(() => guide(payload, model.api)) ?? guide(payload, model.api);
     }),
   );
 }

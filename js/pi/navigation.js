@@ -3,12 +3,16 @@ import { addGuidance } from "./guidance.js";
 import { agentDir } from "./settings.js";
 
 /**
- * @import { ExtensionAPI, ToolInfo } from "@earendil-works/pi-coding-agent"
+ * @import { ExtensionAPI, ExtensionContext, ToolInfo } from "@earendil-works/pi-coding-agent"
  * @import { Toolset } from "../types/native.js"
  * @import { Runtime } from "./runtime.js"
  */
 
-/** @typedef {() => { toolset: Toolset, guidance: string | null }} CurrentTools */
+/**
+ * @typedef {object} Tools
+ * @property {() => { toolset: Toolset, guidance: string | null }} current
+ * @property {(ctx: ExtensionContext) => Promise<void> | undefined} connecting what to wait for before the first use
+ */
 
 /** @param {ToolInfo} a @param {ToolInfo} b */
 const sameTool = (a, b) => a.name === b.name && a.exposure === b.exposure && a.description === b.description;
@@ -17,11 +21,12 @@ const sameTool = (a, b) => a.name === b.name && a.exposure === b.exposure && a.d
  * Every request asks, so the core sees the tools again only when they have changed.
  * @param {ExtensionAPI} pi
  * @param {Runtime} runtime
- * @returns {CurrentTools}
+ * @returns {Tools}
  */
 function watchTools(pi, { native }) {
   /** @type {ReturnType<typeof describe> | undefined} */
   let known;
+  let hasWaited = false;
 
   /** @param {string[]} active */
   function describe(active) {
@@ -41,7 +46,7 @@ function watchTools(pi, { native }) {
   const unchanged = (before, now, same) =>
     before.length === now.length && before.every((item, i) => same(item, now[i]));
 
-  return () => {
+  function current() {
     const active = pi.getActiveTools();
     if (
       !known ||
@@ -51,7 +56,19 @@ function watchTools(pi, { native }) {
       known = describe(active);
     }
     return known;
-  };
+  }
+
+  /** @param {ExtensionContext} ctx */
+  function connecting(ctx) {
+    if (hasWaited) return;
+    hasWaited = true;
+    const { toolset } = current();
+    if (toolset.serena() || !toolset.hasGateway() || pi.getPendingNamespaces?.().length === 0) return;
+    const isFound = () => current().toolset.serena() !== null;
+    return import("./connecting.js").then(({ waitForServers }) => waitForServers(pi, native, ctx, isFound));
+  }
+
+  return { current, connecting };
 }
 
 /**
@@ -59,14 +76,14 @@ function watchTools(pi, { native }) {
  * @param {Runtime} runtime
  */
 export function guideNavigation(pi, runtime) {
-  const currentTools = watchTools(pi, runtime);
-  runtime.statusRows.push(() => [{ label: "Serena", value: currentTools().toolset.serena() ?? "not found" }]);
+  const tools = watchTools(pi, runtime);
+  runtime.statusRows.push(() => [{ label: "Serena", value: tools.current().toolset.serena() ?? "not found" }]);
 
   // Settings change only with a reload, which runs the factory again.
   const unsubscribe = pi.on("session_start", () => {
     unsubscribe();
-    if (runtime.settings.selectionGuidance) addGuidance(pi, runtime, currentTools);
+    if (runtime.settings.selectionGuidance) addGuidance(pi, runtime, tools);
     if (!runtime.settings.strictSerena) return;
-    return import("./strict.js").then(({ blockMisses }) => blockMisses(pi, runtime, currentTools));
+    return import("./strict.js").then(({ blockMisses }) => blockMisses(pi, runtime, tools));
   });
 }

@@ -1,7 +1,7 @@
 // Connects strict mode to Pi. Its state is read from the current branch, so it follows the conversation anywhere.
 
 /**
- * @import { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent"
+ * @import { ExtensionAPI, ExtensionContext, SessionEntry, ToolCallEvent } from "@earendil-works/pi-coding-agent"
  * @import { StrictMode } from "../types/native.js"
  */
 
@@ -25,9 +25,9 @@ function addEntry(strict, entry) {
 /**
  * @param {ExtensionAPI} pi
  * @param {import("./runtime.js").Runtime} runtime
- * @param {import("./navigation.js").CurrentTools} currentTools
+ * @param {import("./navigation.js").Tools} tools
  */
-export function blockMisses(pi, runtime, currentTools) {
+export function blockMisses(pi, runtime, tools) {
   let strict = new runtime.native.StrictMode();
   /** @type {string | null} */
   let lastRead = null;
@@ -50,15 +50,20 @@ export function blockMisses(pi, runtime, currentTools) {
     if (message.role === "assistant") replyIsCovered = runtime.covers(message.provider, message.model);
   });
 
+  /** @param {ToolCallEvent} event @param {ExtensionContext} ctx */
+  async function judge({ toolName, input }, ctx) {
+    await tools.connecting(ctx);
+    catchUp(ctx.sessionManager);
+    const block = strict.judge(tools.current().toolset, ctx.cwd, toolName, input);
+    if (!block) return;
+    runtime.record({ kind: "blocked", tool: toolName, rules: [block.rule] });
+    return { block: true, reason: block.reason };
+  }
+
   pi.on(
     "tool_call",
-    runtime.safely("strict mode", ({ toolName, input, parentToolCallId }, ctx) => {
-      if (!replyIsCovered || parentToolCallId) return;
-      catchUp(ctx.sessionManager);
-      const block = strict.judge(currentTools().toolset, ctx.cwd, toolName, input);
-      if (!block) return;
-      runtime.record({ kind: "blocked", tool: toolName, rules: [block.rule] });
-      return { block: true, reason: block.reason };
-    }),
+    runtime.safely("strict mode", (event, ctx) =>
+      replyIsCovered && !event.parentToolCallId ? judge(event, ctx) : undefined,
+    ),
   );
 }

@@ -16,8 +16,11 @@ export class Toolset {
   hasGateway(): boolean;
 }
 
-/** How long the first request waits for an MCP server that is still connecting. */
-export function serenaPatienceMs(namespace: string, about: string, configFiles: string[]): number;
+/** The settings of each enabled server in some `mcp.json` files, as text, by namespace. */
+export function configuredMcpServers(configFiles: string[]): Record<string, string>;
+
+/** How long to wait for an MCP server that is still connecting, given what is known about it. */
+export function serenaPatienceMs(about: string, failureShows: boolean): number;
 
 /** Takes a conversation's messages in order, and judges the calls of its latest reply. */
 export class StrictMode {

@@ -1,5 +1,6 @@
 //! Guidance, Serena and strict mode.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use napi::bindgen_prelude::{Either, Object};
@@ -53,8 +54,13 @@ impl Toolset {
 }
 
 #[napi(catch_unwind)]
-pub fn serena_patience_ms(namespace: String, about: String, config_files: Vec<String>) -> u32 {
-    serena::patience_ms(&namespace, &about, &config_files)
+pub fn configured_mcp_servers(config_files: Vec<String>) -> HashMap<String, String> {
+    serena::configured_servers(&config_files)
+}
+
+#[napi(catch_unwind)]
+pub fn serena_patience_ms(about: String, failure_shows: bool) -> u32 {
+    serena::patience_ms(&about, failure_shows)
 }
 
 #[napi(object, object_from_js = false)]

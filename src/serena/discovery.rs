@@ -1,13 +1,9 @@
 //! Recognises Serena among the tools that are registered with the host.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
-use serde_json::Value;
-
+use super::mentions_serena;
 use super::{Exposure, FIND_SYMBOL, NAVIGATION, OVERVIEW, REFERENCES, REPL, Route, Serena, Tool, Toolset};
-use super::{identifier, mentions_serena};
-use crate::project::Project;
 
 /// Providers reject longer tool names.
 const LONGEST_NAME: usize = 64;
@@ -72,26 +68,9 @@ impl Serena {
     }
 }
 
-/// How long the first request waits for an MCP server that is still connecting, to learn whether it is Serena.
-/// `about` is what the host knows of it, and `config_files` are the `mcp.json` files that may define it.
-pub fn patience_ms(namespace: &str, about: &str, config_files: &[String]) -> u32 {
-    let defined_as_serena = |file: &String| {
-        let text = Project::new(Path::new("")).read(file)?;
-        let config: Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()?;
-        let mut servers = config.get("mcpServers")?.as_object()?.iter();
-        let (_, server) = servers.find(|(name, _)| format!("mcp__{}", identifier(name)) == namespace)?;
-        mentions_serena(&server.to_string()).then_some(())
-    };
-    let likely = mentions_serena(namespace)
-        || mentions_serena(about)
-        || config_files.iter().any(|file| defined_as_serena(file).is_some());
-    if likely { 30_000 } else { 3_000 }
-}
-
 #[cfg(test)]
 mod tests {
     use super::super::fixtures::toolset;
-    use super::*;
 
     #[test]
     fn needs_a_navigation_tool_of_serenas_within_reach() {
@@ -108,16 +87,5 @@ mod tests {
         for tools in ["find_symbol(name_path_pattern)", "ide_find_symbol ide_find_referencing_symbols", "serena_repl"] {
             assert!(toolset(tools).serena().is_some(), "{tools}");
         }
-    }
-
-    #[test]
-    fn waits_longer_for_a_server_that_looks_like_serena() {
-        let folder = tempfile::tempdir().unwrap();
-        let file = folder.path().join("mcp.json");
-        let config = r#"{"mcpServers": {"code-nav": {"args": ["Serena"]}, "docs": {"command": "docs"}}}"#;
-        std::fs::write(&file, format!("\u{feff}{config}")).unwrap();
-        let files = ["absent.json".into(), file.display().to_string()];
-        let patience = ["mcp__serena", "mcp__code_nav", "mcp__docs"].map(|name| patience_ms(name, "", &files));
-        assert_eq!(patience, [30_000, 30_000, 3_000]);
     }
 }

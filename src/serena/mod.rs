@@ -1,6 +1,7 @@
 //! Finds Serena among a host's tools, and says how a model must call it.
 
 mod adapter;
+mod connecting;
 mod discovery;
 #[cfg(test)]
 pub(crate) mod fixtures;
@@ -12,7 +13,7 @@ use std::fmt;
 
 use serde_json::{Value, json};
 
-pub use discovery::patience_ms;
+pub use connecting::{configured_servers, patience_ms};
 pub use project::source_path;
 pub use toolset::{Exposure, Tool, Toolset};
 

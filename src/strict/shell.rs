@@ -16,7 +16,8 @@ pub fn simple_command(line: &str) -> Option<Vec<String>> {
         return None;
     }
     // The grammar misreads some line breaks, so the only ones allowed are continuations between words.
-    if line.trim_matches([' ', '\t', '\n']).replace(" \\\n", "").contains('\n') {
+    let joined = line.replace(" \\\n", " ");
+    if joined.trim_matches([' ', '\t', '\n']).contains('\n') || joined.contains("\\\n") {
         return None;
     }
     let mut parser = Parser::new();
@@ -27,7 +28,7 @@ pub fn simple_command(line: &str) -> Option<Vec<String>> {
     if tree.root_node().has_error() || command.kind() != "command" {
         return None;
     }
-    let words = shlex::split(line)?;
+    let words = shlex::split(&joined)?;
     // The two disagree on the number of words only around escaped blanks, where it is safest to say nothing.
     let is_plain = words.len() == children(command).count() && children(command).all(|word| is_literal(word, line));
     is_plain.then_some(words)
@@ -39,6 +40,7 @@ fn children(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
 
 fn is_literal(node: Node, line: &str) -> bool {
     match node.kind() {
+        _ if line[node.byte_range()].contains('\n') => false,
         "command_name" | "concatenation" | "string" => children(node).all(|part| is_literal(part, line)),
         "word" | "number" => !has_unescaped(&line[node.byte_range()], "*?[{~$`"),
         "string_content" => !has_unescaped(&line[node.byte_range()], "`"),
