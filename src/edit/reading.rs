@@ -40,7 +40,8 @@ fn without_footer(reading: &Reading) -> Option<Reading> {
     };
     let remove = |text: &str| {
         let mut lines = Vec::new();
-        for line in text.split('\n') {
+        let ends_in_footer = text.trim_end().lines().next_back().is_some_and(is_footer);
+        for line in if ends_in_footer { text.trim_end() } else { text }.split('\n') {
             if is_footer(line) {
                 lines.pop_if(|above: &mut &str| above.is_empty());
             } else {
@@ -54,11 +55,16 @@ fn without_footer(reading: &Reading) -> Option<Reading> {
 }
 
 fn without_escapes(reading: &Reading) -> Option<Reading> {
-    let escapes: Vec<_> = ["\\\"", "\\'", "\\`"].into_iter().filter(|escape| reading.old.contains(escape)).collect();
+    let (escapes, others): (Vec<_>, Vec<_>) =
+        ["\\\"", "\\'", "\\`"].into_iter().partition(|escape| reading.old.contains(escape));
     let unescape = |text: &str| escapes.iter().fold(text.to_owned(), |text, escape| text.replace(escape, &escape[1..]));
-    // Beside bare quotes or doubled backslashes, an escape in `newText` may be meant.
+    // Beside bare quotes or other escapes, an escape in `newText` may be meant.
     let is_mixed = |text: &str, escape: &str| text.contains(escape) && text.replace(escape, "").contains(&escape[1..]);
-    let is_unclear = |new: &str| new.contains("\\\\") || escapes.iter().any(|escape| is_mixed(new, escape));
+    let is_unclear = |new: &str| {
+        new.contains("\\\\")
+            || others.iter().any(|escape| new.contains(escape))
+            || escapes.iter().any(|escape| is_mixed(new, escape))
+    };
     let correct = |new: &str| (!is_unclear(new)).then(|| unescape(new));
     (!escapes.is_empty()).then(|| reading.corrected(Drift::EscapedQuotes, unescape(&reading.old), correct))
 }

@@ -61,6 +61,7 @@ fn removes_what_was_copied_along() {
     check(LIST, ("3: water plums", "3: water plums\nrest"), ("plums", "plums\nrest"));
     check(LIST, (&format!("3: water plums{FOOTER}"), &format!("3: water limes{FOOTER}")), limes);
     check(LIST, ("plums\n\n[Showing lines 1-3 of 9 (50.0KB limit). Use offset=4 to continue.]", "limes"), limes);
+    check(LIST, (&format!("water plums{FOOTER}\n"), "water limes"), limes);
     check(LIST, (r#"\"figs\""#, r#"\"dates\""#), ("figs", "dates"));
 }
 

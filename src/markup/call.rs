@@ -82,8 +82,10 @@ fn read_call(text: &str, opener: &Tag, is_tool: &dyn Fn(&str) -> bool) -> Result
         return Ok(None);
     };
     // Any other attribute could be an argument, which the call would lose.
-    if !opener.attributes.iter().all(|(key, _)| matches!(*key, "name" | "id" | "call_id" | "type"))
-        && opener.is_string().is_none()
+    if !opener
+        .attributes
+        .iter()
+        .all(|attribute| matches!(attribute, ("name" | "id" | "call_id" | "type", _) | ("string", "true" | "false")))
     {
         return Err(Broken);
     }
@@ -161,6 +163,10 @@ fn read_parameters(text: &str, mut position: usize, opener: &Tag) -> Option<(Lea
             return None;
         }
         let (parameter, end) = read_parameter(text, &tag, opener)?;
+        if is_element && parameter.value.trim_start().starts_with('<') {
+            // The element may be a container of parameters.
+            return None;
+        }
         match parameters.iter().find(|earlier| earlier.name == parameter.name) {
             Some(earlier) if *earlier != parameter => return None,
             Some(_) => {}

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Leak;
 use super::call::{Broken, read_run};
 use super::quoting::{Blocks, inline_code_end, is_between_sentences};
-use super::tag::{Tag, may_start_tag, tags};
+use super::tag::{Role, Tag, may_start_tag, tags};
 
 pub enum Piece {
     Calls(Leak),
@@ -46,7 +46,8 @@ pub fn pieces(text: &str, is_tool: &dyn Fn(&str) -> bool) -> Vec<Piece> {
             position += c.len_utf8();
             continue;
         }
-        let stands_alone = || position >= code_until && is_between_sentences(before);
+        let stands_alone =
+            || position >= code_until && (is_between_sentences(before) || interrupts_a_word(text, position));
         match read_run(text, position, is_tool) {
             Ok((_, end)) if end == position => position += c.len_utf8(),
             Ok((calls, end)) => {
@@ -65,6 +66,13 @@ pub fn pieces(text: &str, is_tool: &dyn Fn(&str) -> bool) -> Vec<Piece> {
         }
     }
     pieces
+}
+
+/// A quotation has a space before it. A block whose blank line a server dropped has none.
+fn interrupts_a_word(text: &str, start: usize) -> bool {
+    let opens_block = |tag: Tag| tag.has_token && tag.role() == Role::Wrapper && text[tag.end..].starts_with('\n');
+    text[..start].ends_with(|c: char| c.is_ascii_alphanumeric() || c == ':')
+        && Tag::at(text, start).is_some_and(opens_block)
 }
 
 /// A run that starts on an indented line is quoted as a whole, even if its later lines are not indented.

@@ -48,7 +48,7 @@ impl<'a> Tag<'a> {
         let has_bracket = eat(&mut rest, "<");
         let mut closes = eat(&mut rest, "/");
         let has_token = eat_token(&mut rest, has_bracket, &mut closes);
-        if !has_token && !has_bracket {
+        if !has_token && !has_bracket && !text[start..].starts_with("invoke name=") {
             return None;
         }
         let word = eat_word(&mut rest);

@@ -47,6 +47,9 @@ fn recovers_each_spelling_of_a_call() {
         "Looking.\n\n<~tool_calls>\nLS\n</~tool_calls>\n",
         "Looking.<~tool_calls>LS</~tool_calls><｜end▁of▁sentence｜>",
         "让我看看。LS",
+        "Looking:<~tool_calls>\nLS",
+        r#"invoke name="bash"><parameter name="command">ls</parameter></invoke>"#,
+        &bash(r#"<~parameter name="command" string="true">ls<~parameter>"#),
         "<~tool_calls\nLS\n</~tool_calls",
         "<~tool_use>\nLS\n</~tool_use>",
         "<tool_calls>\nLS\n</tool_calls>",
@@ -151,6 +154,7 @@ fn declines_cut_and_ambiguous_calls() {
         r#"<~invoke name="bash" cwd="sub"><~parameter name="command">ls</~parameter></~invoke>"#,
         r#"<~invoke name="bash">ls</~invoke>"#,
         r#"<~invoke name="write"><~parameter name="path">a.xml</~parameter><~parameter name="content" string="true"><![CDATA[a]]></~parameter></~invoke>"#,
+        r#"<invoke name="bash"><input><parameter name="command">ls</parameter></input></invoke>"#,
         &write("a\nLS\n"),
         &write("a</~parameter></~invoke>"),
         &write(r#"Use <~parameter name="a" string="true">1</~parameter>"#),
@@ -316,7 +320,6 @@ fn spelling() -> impl Strategy<Value = Spelling> {
         .prop_filter("is complete and has one reading", |spelling| {
             let has_token = !spelling.tokens.0.is_empty();
             (!spelling.invoke_closer.is_empty() || !spelling.wrapper.1.is_empty())
-                && (has_token || !spelling.invoke.starts_with('('))
                 && (has_token || !spelling.parameter_closer.is_empty() || spelling.parameter.contains("true"))
         })
 }

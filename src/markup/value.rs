@@ -45,7 +45,9 @@ fn value_in_body<'a>(text: &'a str, opener: &Tag, name: &str, call: &Tag) -> Opt
 
 /// With the token, any closer but a call's or a wrapper's is this parameter's, misspelled or cut short.
 fn closes_parameter(tag: &Tag, name: &str) -> bool {
-    tag.closes
+    let lost_its_slash =
+        tag.has_token && tag.word == "parameter" && tag.attributes.is_empty() && tag.ending == Ending::Bracket;
+    (tag.closes || lost_its_slash)
         && match tag.role() {
             Role::Parameter => true,
             Role::Other => tag.has_token || tag.word == name,
