@@ -1,5 +1,233 @@
+// Tells the run guards what happens in a run, and carries out their steps.
+
 /**
- * @param {import("@earendil-works/pi-coding-agent").ExtensionAPI} _pi
- * @param {import("./runtime.js").Runtime} _runtime
+ * @import { AssistantMessage, Message, ToolCall, ToolResultMessage } from "@earendil-works/pi-ai"
+ * @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent"
+ * @import { GuardStep, RepetitionGuard } from "../types/native.js"
+ * @import { Runtime } from "./runtime.js"
+ * @typedef {{ id: number, call: ToolCall, failed: boolean, output: string, waits: boolean }} Exchange
  */
-export function guardRuns(_pi, _runtime) {}
+
+const FEATURE = "the run guard";
+
+/**
+ * @param {ExtensionAPI} pi
+ * @param {Runtime} runtime
+ */
+export function guardRuns(pi, runtime) {
+  let started = false;
+  pi.on("session_start", () => {
+    if (started || !runtime.settings.runGuard) return;
+    started = true;
+    watchMessages(pi, runtime);
+    /** @type {ReturnType<typeof import("./compaction.js").guardSummaries> | undefined} */
+    let guardSummary;
+    pi.on(
+      "session_before_compact",
+      runtime.safely(FEATURE, async (event, ctx) => {
+        if (!runtime.covers(ctx.model?.provider, ctx.model?.id)) return;
+        guardSummary ??= (await import("./compaction.js")).guardSummaries(pi, runtime);
+        return guardSummary(event, ctx);
+      }),
+    );
+  });
+}
+
+/** @param {Message["content"]} content */
+export function textOf(content) {
+  if (typeof content === "string") return content;
+  let text = "";
+  for (const block of content) if (block.type === "text") text += block.text;
+  return text;
+}
+
+/**
+ * @param {ExtensionAPI} pi
+ * @param {Runtime} runtime
+ */
+function watchMessages(pi, runtime) {
+  const { rememberedCalls, stride } = runtime.native.guardLimits();
+  const endStream = watchStream(pi, runtime, stride);
+  let run = new Run(runtime, rememberedCalls, "");
+
+  /** @param {AssistantMessage} reply @param {ExtensionContext} ctx */
+  function onReply(reply, ctx) {
+    const repetition = endStream();
+    if (!runtime.covers(reply.provider, reply.model)) return run.skip();
+    if (repetition) return stop({ ...reply, content: [] }, repetition);
+    const step = run.reply(reply);
+    if (!step) return;
+    if (step.kind === "stopped") return stop(reply, step);
+    if (step.kind === "retried" || (pi.getActiveTools().length > 0 && !ctx.hasPendingMessages())) askAgain(step);
+  }
+
+  /** @param {ToolResultMessage} result */
+  function onResult(result) {
+    const step = run.result(result);
+    if (!step) return;
+    runtime.record({ kind: step.kind, tool: result.toolName, rules: [step.rule] });
+    const last = result.content.at(-1);
+    /** @type {ToolResultMessage["content"]} */
+    const content =
+      last?.type === "text"
+        ? result.content.with(-1, { ...last, text: `${last.text}\n\n${step.text}` })
+        : [...result.content, { type: "text", text: step.text }];
+    return { message: { ...result, content } };
+  }
+
+  /** Pi leaves a reply that ended in an error out of later requests. @param {AssistantMessage} reply @param {GuardStep} step */
+  function stop(reply, step) {
+    runtime.record({ kind: step.kind, rules: [step.rule] });
+    const content = reply.content.filter((block) => block.type !== "toolCall");
+    return { message: { ...reply, content, stopReason: /** @type {const} */ ("error"), errorMessage: step.text } };
+  }
+
+  /** Pi rebuilds the whole context for any `turn_end` handler, so this one lasts a single turn. @param {GuardStep} step */
+  function askAgain(step) {
+    const unsubscribe = pi.on(
+      "turn_end",
+      runtime.safely(FEATURE, (event, ctx) => {
+        unsubscribe();
+        if (event.outcome !== "completed" || event.toolResults.length > 0 || ctx.signal?.aborted) return;
+        runtime.record({ kind: step.kind, rules: [step.rule] });
+        /** @type {(typeof event.entries)[number]} */
+        const entry =
+          step.kind === "retried"
+            ? { type: "context_edit", targetId: event.messageEntryId, replacement: null }
+            : { type: "custom_message", customType: "pi-deepseek-tools-nudge", content: step.text, display: false };
+        return { entries: [...event.entries, entry], continue: true };
+      }),
+    );
+  }
+
+  pi.on(
+    "message_end",
+    runtime.safely(FEATURE, ({ message }, ctx) => {
+      if (message.role === "toolResult") return onResult(message);
+      if (message.role === "assistant") return onReply(message, ctx);
+      if (message.role === "user") run = new Run(runtime, rememberedCalls, message.content);
+    }),
+  );
+}
+
+/**
+ * Aborts a stream that repeats itself.
+ * @param {ExtensionAPI} pi
+ * @param {Runtime} runtime
+ * @param {number} stride
+ * @returns {() => GuardStep | null} ends the reply, and says whether it was aborted
+ */
+function watchStream(pi, runtime, stride) {
+  let unread = "";
+  /** @type {RepetitionGuard | undefined} */
+  let guard;
+  /** @type {GuardStep | null} */
+  let step = null;
+
+  const read = runtime.safely(FEATURE, (/** @type {AssistantMessage} */ reply, ctx) => {
+    const text = unread;
+    unread = "";
+    if (step || !runtime.covers(reply.provider, reply.model)) return;
+    guard ??= new runtime.native.RepetitionGuard();
+    step = guard.push(text);
+    if (step) ctx.abort();
+  });
+
+  pi.on("message_update", ({ assistantMessageEvent: update }, ctx) => {
+    if (update.type !== "text_delta" && update.type !== "thinking_delta") return;
+    unread += update.delta;
+    if (unread.length >= stride) read(update.partial, ctx);
+  });
+
+  return () => {
+    const ended = step;
+    unread = "";
+    guard = undefined;
+    step = null;
+    return ended;
+  };
+}
+
+/** The calls and results since the last user message. They are compared here, so that none is copied to the core. */
+class Run {
+  /** @type {Exchange[]} */
+  #recent = [];
+  /** @type {ToolCall[]} */
+  #calls = [];
+  #turn = 0;
+  #lastId = 0;
+  #repeating = false;
+
+  /**
+   * @param {Runtime} runtime
+   * @param {number} rememberedCalls
+   * @param {Message["content"]} prompt
+   */
+  constructor({ native }, rememberedCalls, prompt) {
+    this.native = native;
+    this.guard = new native.RunGuard();
+    this.rememberedCalls = rememberedCalls;
+    this.prompt = prompt;
+  }
+
+  skip() {
+    this.#calls.length = 0;
+  }
+
+  /** @param {AssistantMessage} reply */
+  reply({ content, stopReason }) {
+    this.#calls = content.filter((block) => block.type === "toolCall");
+    if (stopReason === "error" || stopReason === "aborted") return null;
+    this.#turn++;
+    if (this.#calls.length === 0) {
+      return stopReason === "length" ? null : this.guard.reply(textOf(content), textOf(this.prompt));
+    }
+    if (!this.#repeating) return null;
+    const ids = this.#calls.map((call) => this.#latest(call)?.id);
+    return this.guard.calls(this.#turn, ids);
+  }
+
+  /** @param {ToolResultMessage} result */
+  result(result) {
+    // Results come in the order of the calls, whose ids some gateways do not keep unique.
+    const call = this.#calls.shift();
+    if (!call) return null;
+    const failed = result.isError;
+    const output = outputOf(result);
+    const earlier = this.#recent.some((exchange) => exchange.output === output) ? this.#latest(call) : undefined;
+    this.#repeating = earlier?.output === output && earlier.failed === failed;
+    if (earlier && this.#repeating) {
+      earlier.waits ||= this.native.callWaits(call.name, JSON.stringify(call.arguments), failed ? output : undefined);
+      return this.guard.result(this.#turn, earlier.id, failed, earlier.waits);
+    }
+    if (this.#recent.push({ id: ++this.#lastId, call, failed, output, waits: false }) > this.rememberedCalls) {
+      this.#recent.shift();
+    }
+    return this.guard.result(this.#turn, this.#lastId, failed, false);
+  }
+
+  /** @param {ToolCall} call */
+  #latest({ name, arguments: values }) {
+    return this.#recent.findLast(({ call }) => call.name === name && sameValue(call.arguments, values));
+  }
+}
+
+/** A result's content, without the name of the temporary file that Pi makes anew for each long output. @param {ToolResultMessage} result */
+function outputOf({ content, details }) {
+  let output = "";
+  for (const block of content) output += block.type === "text" ? block.text : block.data;
+  const file = /** @type {{ fullOutputPath?: string } | undefined} */ (details)?.fullOutputPath;
+  return file ? output.replace(file, "") : output;
+}
+
+/**
+ * Whether two JSON values are equal, in any order of keys. Node's own deep comparison takes a millisecond to load.
+ * @param {any} left
+ * @param {any} right
+ * @returns {boolean}
+ */
+function sameValue(left, right) {
+  if (!left || !right || typeof left !== "object" || typeof right !== "object") return left === right;
+  const keys = Object.keys(left);
+  return keys.length === Object.keys(right).length && keys.every((key) => sameValue(left[key], right[key]));
+}

@@ -1,0 +1,243 @@
+//! Recognises a reply that ends by announcing an immediate step. A missed one costs the user a "go on"; a wrong one
+//! pushes the model past a point where it meant to stop. So every doubt means no.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+/// No announcement is longer, in bytes.
+const LONGEST_SENTENCE: usize = 400;
+
+/// Anywhere in a reply, these hand the turn to the user.
+const HANDOVERS: &str = "let me know|let us know|tell me|if you|once you|when you|after you|until you|unless you|\
+    before you|as soon as you|whenever you|would you|do you|can you|could you|you can|you could|you need to|you must|\
+    you'll need|you will need|want me to|like me to|shall i|should i|may i |please|say the word|say so|happy to|\
+    approv|your confirm|your go|go-ahead|green light|your ok|your permission|your reply|your answer|your decision|\
+    your call|your input|your feedback|your sign|for you to|wait for you|waiting for you|waiting on you|\
+    吗|要不要|是否需要|是否要|是否继续|需要我|如果你|如果您|如需|如有|若需|需要的话|请你|请您|请先|请确认|请告|请提供|请选择|\
+    请回复|告诉我|等你|等您|待你|待您|等待你|等待您|你确认|您确认|确认后|同意后|批准|你可以|您可以";
+
+/// Every announcement without a final colon or ellipsis has one of these. They spare most replies the patterns.
+const OPENERS: &str = "let me|let's|let us|i'll|i will|going to|need to|time to|我|接下来|现在|下面";
+
+const STEP_VERBS: &str = "add|adjust|analy[sz]e|apply|begin|build|call|change|check|clean|commit|compare|\
+    compile|confirm|continue|convert|copy|correct|create|debug|delete|dig|do|double-check|edit|\
+    examine|execute|explore|extract|fetch|find|finish|fix|format|generate|get|grab|grep|implement|\
+    insert|inspect|install|investigate|list|load|locate|look|make|modify|move|open|patch|proceed|\
+    pull|query|read|rebuild|refactor|remove|rename|replace|restore|retry|revert|review|\
+    rewrite|run|save|scan|search|see|set|start|take|test|trace|try|update|use|\
+    validate|verify|view|wire|write";
+
+const CHINESE_STEP_VERBS: &str = "查看|看看|看一下|看下|检查|查一下|查找|查询|读取|阅读|读一下|搜索|运行|执行|跑|测试|验证|确认一下|\
+    编写|写|创建|新建|添加|增加|加上|补充|修改|修复|修正|更新|编辑|删除|移除|替换|重构|实现|安装|构建|编译|打开|列出|分析|排查|调试|\
+    定位|生成|提交|应用|调用|获取|尝试|试试|改";
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("a valid pattern")
+}
+
+/// "Now let me write the tests", "The import is wrong, so I'll fix it", "现在让我来修改配置".
+static INTENT: LazyLock<Regex> = LazyLock::new(|| {
+    let lead = "now|next|first|then|so|and|but|ok|okay|alright|good|great|finally";
+    let subject = "let me|let's|let us|i'll|i will|i'm (?:now )?going to|i am (?:now )?going to|\
+        (?:now|next|first),? i need to|i now need to|(?:it's )?time to";
+    let adverb = "now|first|next|also|just|quickly|then|actually|carefully|go ahead and|have a";
+    let english = format!("(?:(?:{lead}),? )*(?:{subject}) (?:(?:{adverb}) )*(?:re-?)?(?:{STEP_VERBS})(?:[ :.!…]|$)");
+    let lead = "现在|接下来|下面|首先|然后|接着|那么|那|所以|最后|下一步";
+    let modal = "现在|马上|立即|这就|先|再|来|去|将|要|会|需要|继续|开始";
+    let subject = format!("(?:{lead})*(?:让我们?|我们?(?:{modal}))|(?:{lead})+(?:我们?|{modal})");
+    let chinese = format!(
+        "(?:{subject})(?:{modal}|快速|仔细|重新|直接|逐个)*(?:[把为给对用在][^，。]*)?(?:{CHINESE_STEP_VERBS})"
+    );
+    pattern(&format!("(?:^|[,;:—–，；：] ?| - )(?:{english}|{chinese})"))
+});
+
+/// "Now running the tests:", "Now the config:", "现在修改配置：". These count only before a colon or an ellipsis.
+static FRAGMENT: LazyLock<Regex> = LazyLock::new(|| {
+    let doing = "add|apply|build|check|creat|edit|fix|implement|inspect|install|look|open|read|remov|(?:re-?)?runn|\
+        search|test|updat|verify|writ";
+    pattern(&format!(
+        "^(?:(?:(?:now|next),? )?(?:i'm (?:now )?)?(?:{doing})ing |(?:now|next),? (?:{STEP_VERBS}|for the|the) |\
+         (?:现在|接下来|下面|正在)，?(?:{CHINESE_STEP_VERBS}))"
+    ))
+});
+
+/// In the last sentence: the step is for later, depends on something, or is only a manner of speaking.
+static DEFERRAL: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        "(?-u:\\b)(?:if|once|when|whenever|after|afterwards?|unless|until|later|tomorrow|tonight|soon|eventually|\
+         future|separately|follow-up|from now on|going forward|next (?:time|week|turn|session|step|message|pr)|\
+         in mind|a note|a day|a break|my best|no more|nothing|not|never|wait|pause|stop here|see you|that as)(?-u:\\b)|\
+         如果|一旦|[^然最]后[，再我]|之后|以后|稍后|今后|后续|下次|明天|等待|等到|不会|不再|暂不|[了过][。！]?$",
+    )
+});
+
+/// "Check if it builds" is a step, not a condition.
+static INQUIRY: LazyLock<Regex> = LazyLock::new(|| pattern("(?:check|see|verify|test|confirm|find out) (?:if|when) "));
+
+/// The user asked for a plan or for words only, or wants to be asked first.
+static WORDS_ONLY: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        "(?-u:\\b)(?:plan(?:s|ning)?|outline|propos(?:e|al)|approach|strategy|roadmap|dry.run|read.only|hold off|\
+         (?:how|what) (?:would|will|do) you|what you(?:'d|'ll| would| will| intend|'re going| are going)|\
+         how you(?:'d|'ll| would| will)|(?:what|which|the|your) (?:next )?steps|next step|walk me through|\
+         (?:just|only) (?:tell|explain|describe|answer|say|list|reply)|(?:reply|respond|answer) (?:with|only|exactly)|\
+         translate|repeat after|wait (?:for|until)|ask (?:me )?(?:first|before)|check with me|my approval|until i|\
+         before (?:you )?(?:do|mak|chang|start|runn?|touch|edit)(?:e|ing)?|no (?:tools|changes|edits)|\
+         (?:don't|do not|without) (?:(?:do|run|us|call|mak|chang|edit|touch|modify|writ|execut)(?:e|n?ing)? any|\
+         (?:use|using|call|calling) tools|[^.]*yet)[a-z]*)(?-u:\\b)|\
+         计划|方案|规划|思路|步骤|打算|先不要|先别|暂时不要|不要(?:动|执行|运行|修改任何|调用)|别动|只需?(?:告诉|说明|解释|回答)|等我|先问|翻译",
+    )
+});
+
+/// "Carry out the plan" names a plan without asking for one.
+static GO_AHEAD: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        "(?:implement|execute|follow|carry out|go ahead with|proceed with|continue with) (?:the|this|that|your) plan|\
+         (?:按照?|执行|实施)(?:这个|你的|该|上述)?(?:计划|方案)",
+    )
+});
+
+pub fn announces_step(reply: &str, prompt: &str) -> bool {
+    let Some(sentence) = last_sentence(reply).map(plain) else { return false };
+    let trails_off = sentence.ends_with([':', '：', '…']) || sentence.ends_with("...");
+    if !trails_off && !mentions(&sentence, OPENERS) {
+        return false;
+    }
+    let reply = plain(reply);
+    !asks(&reply)
+        && !mentions(&reply, HANDOVERS)
+        && (INTENT.is_match(&sentence) || trails_off && FRAGMENT.is_match(&sentence))
+        && !DEFERRAL.is_match(&INQUIRY.replace_all(&sentence, ""))
+        && !WORDS_ONLY.is_match(&GO_AHEAD.replace_all(&plain(prompt), ""))
+}
+
+fn mentions(text: &str, phrases: &str) -> bool {
+    phrases.split('|').any(|phrase| text.contains(phrase))
+}
+
+/// Lower-case prose, with a stand-in for each piece of code.
+fn plain(text: &str) -> String {
+    let prose: Vec<_> = text.split('`').step_by(2).collect();
+    prose.join("_").to_lowercase().replace('’', "'").replace('*', "")
+}
+
+fn asks(reply: &str) -> bool {
+    let ends_word = |rest: &str| !rest.starts_with(|next: char| next.is_ascii_alphanumeric() || next == '.');
+    reply.contains('？') || reply.split('?').skip(1).any(ends_word)
+}
+
+/// `None` when the reply ends in a list, quotation, table or code, where a first person may be anyone's.
+fn last_sentence(reply: &str) -> Option<&str> {
+    let line = reply.trim_end().lines().next_back()?;
+    let is_prose = line.trim_start_matches("**").starts_with(|first: char| first.is_alphabetic() || first == '`');
+    if !is_prose || line.ends_with(['"', '”', '」']) || reply.matches("```").count() % 2 == 1 {
+        return None;
+    }
+    let body = line.trim_end_matches(['.', '!', '。', '！', '*', ' ']);
+    let stops = [". ", "! ", "。", "！"].into_iter().filter_map(|stop| Some(body.rfind(stop)? + stop.len()));
+    let sentence = line[stops.max().unwrap_or(0)..].trim();
+    (sentence.len() <= LONGEST_SENTENCE).then_some(sentence)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    const ANNOUNCEMENTS: &[&str] = &[
+        "Now let me write the tests:",
+        "Next I will look at notes.md.",
+        "The parser is done.\n\nNow I’ll run `npm test`.",
+        "I found the cause. Let me fix it.",
+        "The import is wrong, so I'll update `src/a.ts` now.",
+        "Good — let's re-run the suite...",
+        "Let me check if the build passes.",
+        "Let me read your config:",
+        "Let me take a look at the logs",
+        "I'm going to start by reading the README.",
+        "Now I need to update the lock file:",
+        "**Now let me add the route:**",
+        "`a?.b` is fine. Let me check the caller.",
+        "Now running the tests:",
+        "Now update the docs:",
+        "现在让我来编写测试：",
+        "找到原因了。接下来我将修改配置文件。",
+        "好的，我先看一下 README.md。",
+        "我来把这个函数改成异步的。",
+        "现在运行测试：",
+    ];
+
+    #[test]
+    fn an_immediate_step_is_an_announcement() {
+        for reply in ANNOUNCEMENTS {
+            for prompt in ["Fix the bug, but don't change the API.", "Implement the plan.", "按照计划做"] {
+                assert!(announces_step(reply, prompt), "{reply} / {prompt}");
+            }
+        }
+    }
+
+    #[test]
+    fn questions_offers_and_later_steps_are_not() {
+        for reply in [
+            "Done. All 12 tests pass.",
+            "Shall I write the tests now?",
+            "Which database is it? I'll update the config.",
+            "Let me know if anything else is needed.",
+            "If you like, I'll add tests.",
+            "I can add tests next.",
+            "Once you confirm, I'll delete the branch.",
+            "This drops the table and needs approval. Then I'll run the migration.",
+            "Please add the key to .env. Then I'll run the tests.",
+            "I'll run the migration after the backup finishes.",
+            "I'll use tabs from now on.",
+            "I'll wait.",
+            "I'll leave the rest as it is.",
+            "Let me explain:",
+            "Let's call it a day.",
+            "Now the tests pass.",
+            "Running the tests takes a minute.",
+            "Steps:\n1. Read the file.\n2. Then I'll write the tests.",
+            "It said:\n> Now let me write the tests:",
+            "It ended with: \"Good. Let me run it.\"",
+            "```\nLet me run it.",
+            "需要我现在修改吗",
+            "你确认后，我将删除这些文件。",
+            "如果测试失败，我会修复。",
+            "我先修改了配置，然后我再运行了测试，全部通过了。",
+            "现在测试全部通过。",
+            "以后我会检查这一点。",
+        ] {
+            assert!(!announces_step(reply, "Fix the bug."), "{reply}");
+        }
+    }
+
+    #[test]
+    fn nothing_is_when_the_user_asked_for_words() {
+        for prompt in [
+            "Give me a plan.",
+            "How would you fix this?",
+            "Don't change anything.",
+            "Do not start yet.",
+            "Tell me what you'll do first.",
+            "Ask before you run things.",
+            "先给我一个方案",
+            "先不要改代码",
+        ] {
+            assert!(!announces_step("First, I'll read the parser.", prompt), "{prompt}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(256))]
+
+        #[test]
+        fn a_question_before_or_after_always_wins(
+            step in prop::sample::select(ANNOUNCEMENTS), question in "[^`]{0,40}(\\? |？)", first: bool
+        ) {
+            let reply = if first { format!("{question}\n{step}") } else { format!("{step} {question}") };
+            prop_assert!(!announces_step(&reply, ""));
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! Tells polling, which repeats on purpose, from a loop.
+
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+use serde_json::Value;
+
+const SCRIPT_FIELDS: [&str; 4] = ["command", "cmd", "script", "code"];
+const WAITING_TOOL_WORDS: [&str; 3] = ["sleep", "wait", "poll"];
+
+/// How Pi's shell tools end the result of a command that ran and failed.
+const RAN_AND_FAILED: [&str; 2] = ["Command exited with code", "Command timed out"];
+
+/// A pause as a command, or as a call in inline code. The word as an argument (`grep sleep`) is none.
+static PAUSE: LazyLock<Regex> = LazyLock::new(|| {
+    let start = r#"(?:^|[\n;&|({`]|\b(?:do|then|else)\s|(?:-l?c|-command|\bssh\s[^'"\n]*)\s*['"])\s*"#;
+    let wrapper = r"(?:(?:command|exec|env|time|sudo|timeout\s+[\w.]+)\s+)*(?:[\w/]*/)?";
+    let duration = r#"['"]?(?:[0.]*[1-9]|\$)"#;
+    let command =
+        format!(r"(?:start-)?sleep\s+(?:-\w+\s+)?{duration}|timeout\s+/t\s|kubectl\s+wait\s|gh\s+run\s+watch");
+    Regex::new(&format!(r"(?i-u){start}{wrapper}(?:{command})|\b(?:sleep|settimeout)\(")).expect("a valid pattern")
+});
+
+/// Whether a call spent time waiting. `error` is its result if it failed: a call that never ran did not wait.
+pub fn waits(tool: &str, arguments: &Value, error: Option<&str>) -> bool {
+    if error.is_some_and(|error| !RAN_AND_FAILED.iter().any(|ending| error.contains(ending))) {
+        return false;
+    }
+    let mut scripts = SCRIPT_FIELDS.iter().filter_map(|field| arguments.get(field)?.as_str());
+    tool.split(['_', '-']).any(|word| WAITING_TOOL_WORDS.contains(&word))
+        || scripts.any(|script| PAUSE.is_match(script.as_bytes()))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_command_waits_when_it_sleeps() {
+        for command in [
+            "sleep 5",
+            "sleep 0.1; test -f done",
+            "test -f done || /bin/sleep 2m",
+            "until test -f done; do sleep $DELAY; done",
+            "cd app &&\n  sleep 30 && tail log",
+            "bash -c 'sleep 1; ls'",
+            "ssh box \"sleep 1; ls\"",
+            "Start-Sleep -Seconds 5",
+            "python -c 'import time; time.sleep(3)'",
+        ] {
+            assert!(waits("bash", &json!({"command": command}), None), "{command}");
+        }
+        for command in
+            ["grep sleep 1.txt", "cat sleep.txt", "echo sleep 5", "sleep 0; ls", "timeout 5 make", "./sleepy 1"]
+        {
+            assert!(!waits("bash", &json!({"command": command}), None), "{command}");
+        }
+    }
+
+    #[test]
+    fn only_a_call_that_ran_has_waited() {
+        let arguments = json!({"command": "sleep 1; false"});
+        assert!(waits("bash", &arguments, Some("(no output)\n\nCommand exited with code 1")));
+        assert!(!waits("shell", &arguments, Some("Tool shell not found")));
+        assert!(waits("browser_wait_for", &json!({}), None));
+        assert!(!waits("write", &json!({"content": "sleep 1"}), None));
+    }
+}
