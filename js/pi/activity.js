@@ -1,5 +1,75 @@
+// Shows and stores what the features did: transcript lines, the footer and `/deepseek-tools`.
+
 /**
- * @param {import("@earendil-works/pi-coding-agent").ExtensionAPI} _pi
- * @param {import("./runtime.js").Runtime} _runtime
+ * @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent"
+ * @import { Activity, Runtime } from "./runtime.js"
  */
-export function showActivity(_pi, _runtime) {}
+
+const NAME = "pi-deepseek-tools";
+const FEATURE = "the status display";
+
+/**
+ * @param {ExtensionAPI} pi
+ * @param {Runtime} runtime
+ */
+export function showActivity(pi, runtime) {
+  const { native } = runtime;
+  let tally = new native.Tally([]);
+  /** @type {ExtensionContext | undefined} */
+  let context;
+  /** @type {string | undefined} */
+  let footer;
+
+  /** @param {ExtensionContext} ctx */
+  function showFooter(ctx) {
+    if (!ctx.hasUI) return;
+    const text = runtime.covers(ctx.model?.provider, ctx.model?.id) ? tally.footer() : undefined;
+    if (text !== footer) ctx.ui.setStatus(NAME, text);
+    footer = text;
+  }
+
+  const recount = runtime.safely(FEATURE, (_event, ctx) => {
+    context = ctx;
+    const stored = ctx.sessionManager
+      .getBranch()
+      .flatMap((entry) => (entry.type === "custom" && entry.customType === NAME ? asJson(entry.data) : []));
+    tally = new native.Tally(stored);
+    showFooter(ctx);
+  });
+  pi.on("session_start", recount);
+  pi.on("session_tree", recount);
+  pi.on(
+    "model_select",
+    runtime.safely(FEATURE, (_event, ctx) => showFooter(ctx)),
+  );
+
+  // A full disk must not undo the repair that is being recorded.
+  const record = runtime.safely(FEATURE, (/** @type {Activity} */ { kind, tool, rules }, ctx) => {
+    pi.appendEntry(NAME, JSON.parse(tally.record(kind, tool, rules)));
+    if (kind === "repaired") showFooter(ctx);
+  });
+  runtime.record = (activity) => context && record(activity, context);
+
+  pi.registerEntryRenderer(NAME, (entry, _options, theme) => {
+    const stored = asJson(entry.data);
+    if (native.transcriptLine(stored, 0) === null) return undefined;
+    let drawn = { width: -1, lines: [""] };
+    return {
+      // Pi draws the whole transcript for every frame.
+      render(width) {
+        if (width !== drawn.width)
+          drawn = { width, lines: [theme.fg("dim", native.transcriptLine(stored, width) ?? "")] };
+        return drawn.lines;
+      },
+      invalidate() {},
+    };
+  });
+
+  pi.registerCommand("deepseek-tools", {
+    description: "Show what pi-deepseek-tools covers and what it did in this conversation",
+    handler: async (_arguments, ctx) => (await import("./status.js")).showStatus(runtime, tally, ctx),
+  });
+}
+
+/** @param {unknown} data */
+const asJson = (data) => JSON.stringify(data ?? null);
