@@ -2,8 +2,8 @@
 
 use tree_sitter::{Node, Parser};
 
-/// Anything longer is not read, which bounds the parser's time and depth.
-pub const LONGEST_COMMAND: usize = 4096;
+/// Anything longer is not read: the parser recovers from some errors in quadratic time.
+pub const LONGEST_COMMAND: usize = 1024;
 
 /// The grammar's scanner keeps open here-documents in a 1 KB buffer and aborts the process when they overflow it.
 const LONGEST_WITH_HEREDOC: usize = 200;
@@ -94,7 +94,7 @@ mod tests {
 
     #[test]
     fn survives_deep_and_long_input() {
-        for depth in [60, 1000, 10_000] {
+        for depth in [60, 200, 10_000] {
             for (open, close) in [("(", ")"), ("$(", ")"), ("\"$(", ""), ("<<a ", ""), ("${a:-", "}")] {
                 assert_eq!(simple_command(&format!("cat {}a{}", open.repeat(depth), close.repeat(depth))), None);
             }
