@@ -8,6 +8,33 @@ pub fn same_name(left: &str, right: &str) -> bool {
     letters(left).eq(letters(right))
 }
 
+/// Whether a field's name says that it holds a filesystem path, or a list of them: `path`, `targetFile`, `source_dirs`.
+pub fn is_path_name(name: &str) -> bool {
+    const LAST_WORDS: [&str; 14] = [
+        "path",
+        "file",
+        "filepath",
+        "filename",
+        "file_name",
+        "pathname",
+        "dir",
+        "directory",
+        "directories",
+        "folder",
+        "cwd",
+        "workdir",
+        "destination",
+        "dest",
+    ];
+    let ends_in = |name: &[u8], word: &str| {
+        let Some(start) = name.len().checked_sub(word.len()) else { return false };
+        name[start..].eq_ignore_ascii_case(word.as_bytes())
+            && (start == 0 || name[start].is_ascii_uppercase() || !name[start - 1].is_ascii_alphabetic())
+    };
+    let singular = name.strip_suffix('s').unwrap_or(name);
+    LAST_WORDS.iter().any(|word| ends_in(singular.as_bytes(), word) || ends_in(name.as_bytes(), word))
+}
+
 const LONGEST_LABEL: usize = 64;
 
 /// A name from a model or a user, made short and safe to show in a terminal.
@@ -28,6 +55,12 @@ mod tests {
     fn names_match_across_case_styles_only() {
         assert!(same_name("dry_run", "Dry-Run"));
         assert!(!same_name("dry_run", "dry_runs"));
+    }
+
+    #[test]
+    fn path_names_end_in_a_whole_word() {
+        assert!(["paths", "relative_path", "targetFile", "fileName", "directories"].into_iter().all(is_path_name));
+        assert!(!["profile", "xpath", "file_text", "pattern"].into_iter().any(is_path_name));
     }
 
     #[test]

@@ -1,5 +1,178 @@
+// Repairs a reply's calls in `message_end`, before Pi validates them.
+import { overwrite, unpack } from "../patch.js";
+import { earlierTexts, storedCalls, watchToolbox } from "./repair-context.js";
+
 /**
- * @param {import("@earendil-works/pi-coding-agent").ExtensionAPI} _pi
- * @param {import("./runtime.js").Runtime} _runtime
+ * @import { AssistantMessage, ToolCall } from "@earendil-works/pi-ai"
+ * @import { ExtensionAPI, ExtensionContext, MessageEndEvent, MessageUpdateEvent } from "@earendil-works/pi-coding-agent"
+ * @import { Block, CallIds, Revision, Verdict } from "../types/native.js"
+ * @import { Runtime } from "./runtime.js"
  */
-export function repairCalls(_pi, _runtime) {}
+
+/**
+ * A call as it streamed. By `message_end`, Pi has rounded long numbers and turned a regex's `\b` into a backspace.
+ * @typedef {object} Streamed
+ * @property {string} id
+ * @property {string} text
+ * @property {string} [wrongName] the name as sent, once the block has the real one
+ * @property {object} [parsed] what Pi made of the text; an earlier extension may have replaced it since
+ */
+
+const RAW_TEXT_MARK = "Received arguments:\n";
+
+/**
+ * @param {ExtensionAPI} pi
+ * @param {Runtime} runtime
+ */
+export function repairCalls(pi, runtime) {
+  // Settings change only with a reload, which runs the factory again.
+  const unsubscribe = pi.on("session_start", (_event, ctx) => {
+    unsubscribe();
+    if (runtime.settings.repairEnabled) watchReplies(pi, runtime, ctx.cwd);
+  });
+}
+
+/**
+ * @param {Runtime} runtime
+ * @param {string} tool
+ * @param {Verdict} verdict
+ */
+function report(runtime, tool, { status, rules, routine }) {
+  if (status === "unjudged") runtime.notice(`Calls to ${tool} go to Pi as they are: they could not be checked.`);
+  if (status === "refused" || (status === "repaired" && !routine)) runtime.record({ kind: status, tool, rules });
+}
+
+/**
+ * @param {ExtensionAPI} pi
+ * @param {Runtime} runtime
+ * @param {string} cwd
+ */
+function watchReplies(pi, runtime, cwd) {
+  const currentToolbox = watchToolbox(pi, runtime, cwd);
+  const recovers = runtime.settings.recovery === true;
+  /** By content index. @type {(Streamed | undefined)[]} */
+  let streams = [];
+  /** @type {CallIds | undefined} */
+  let ids;
+  /** @type {ReturnType<typeof currentToolbox> | undefined} */
+  let replyToolbox;
+  /** @type {Promise<void> | undefined} */
+  let scriptRepair;
+
+  /** @param {ToolCall} call @param {ExtensionContext} ctx */
+  function claimId(call, ctx) {
+    if (!ids) {
+      ids = new runtime.native.CallIds();
+      for (const { id } of storedCalls(ctx)) ids.claim(id);
+    }
+    call.id = ids.claim(call.id ?? "") ?? call.id;
+  }
+
+  /**
+   * The TUI makes a call's row from the id and name that it has when it starts.
+   * @param {MessageUpdateEvent} event
+   * @param {ExtensionContext} ctx
+   */
+  function onChunk({ assistantMessageEvent: chunk }, ctx) {
+    if (chunk.type === "toolcall_delta") {
+      const stream = streams[chunk.contentIndex];
+      if (stream) stream.text += chunk.delta;
+    } else if (chunk.type === "toolcall_end") {
+      const stream = streams[chunk.contentIndex];
+      if (stream) stream.parsed = chunk.toolCall.arguments;
+    } else if (chunk.type === "toolcall_start" && runtime.covers(chunk.partial.provider, chunk.partial.model)) {
+      const call = /** @type {ToolCall} */ (chunk.partial.content[chunk.contentIndex]);
+      if (recovers) claimId(call, ctx);
+      replyToolbox ??= currentToolbox();
+      const realName = replyToolbox.realName(call.name);
+      streams[chunk.contentIndex] = { id: call.id, text: "", wrongName: realName ? call.name : undefined };
+      if (realName) call.name = realName;
+    }
+  }
+
+  /**
+   * @param {AssistantMessage["content"][number]} block
+   * @param {Streamed | undefined} stream
+   * @returns {Block}
+   */
+  function describe(block, stream) {
+    if (block.type === "text") return ["text", block.text];
+    if (block.type === "thinking") return ["reasoning", block.thinking];
+    const name = stream?.wrongName ?? block.name;
+    const mark = block.argumentsError?.indexOf(RAW_TEXT_MARK) ?? -1;
+    if (mark >= 0) return ["call", name, stream?.text || block.argumentsError?.slice(mark + RAW_TEXT_MARK.length)];
+    return ["call", name, block.arguments, stream?.parsed === block.arguments ? stream.text : undefined];
+  }
+
+  /**
+   * Changes a call in place, since the TUI's row holds on to its `arguments`.
+   * @param {ToolCall} call
+   * @param {Verdict} verdict
+   * @returns {ToolCall[]} the call, and any that were run together with it
+   */
+  function apply(call, verdict) {
+    const [first, ...more] = verdict.arguments ?? [];
+    call.name = verdict.name ?? call.name;
+    report(runtime, call.name, verdict);
+    if (first || verdict.discard) overwrite(call.arguments, first ?? {});
+    if (first) delete call.argumentsError;
+    if (verdict.status === "refused") call.argumentsError = verdict.reason;
+    return [call, ...more.map((args) => newCall(call.name, args))];
+  }
+
+  /**
+   * @param {AssistantMessage} message
+   * @param {Revision} revision
+   * @returns {AssistantMessage}
+   */
+  function revise(message, { texts, calls, recovered }) {
+    const revised = message.content.map((block) => [block]);
+    for (const [index, text] of texts) {
+      const block = message.content[index];
+      if (block.type === "thinking") revised[index] = [{ ...block, thinking: text }];
+      if (block.type === "text") revised[index] = text ? [{ ...block, text }] : [];
+    }
+    for (const [index, verdict] of calls)
+      revised[index] = apply(/** @type {ToolCall} */ (message.content[index]), verdict);
+    for (const [index, verdict] of recovered) revised[index].push(...apply(newCall("", {}), verdict));
+    return { ...message, content: revised.flat(), stopReason: recovered.length > 0 ? "toolUse" : message.stopReason };
+  }
+
+  /**
+   * @param {MessageEndEvent} event
+   * @param {ExtensionContext} ctx
+   */
+  function onMessage({ message }, ctx) {
+    if (message.role !== "assistant" || !runtime.covers(message.provider, message.model)) return;
+    const [streamed, toolbox] = [streams, replyToolbox ?? currentToolbox()];
+    [streams, replyToolbox] = [[], undefined];
+
+    const blocks = message.content.map((block, index) => describe(block, streamed[index]));
+    const finished = message.stopReason === "stop" || message.stopReason === "toolUse";
+    const packed = toolbox.judgeReply(blocks, finished, (word) => earlierTexts(ctx, word));
+    const reply = packed === null ? message : revise(message, unpack(packed));
+
+    let runsScript = false;
+    for (const block of reply.content) {
+      if (block.type !== "toolCall") continue;
+      if (recovers && !streamed.some((stream) => stream?.id === block.id)) claimId(block, ctx);
+      if (recovers) block.name ||= runtime.native.UNNAMED_TOOL;
+      runsScript ||= block.name === "codemode";
+    }
+    const result = packed === null ? undefined : { message: reply };
+    if (!runsScript) return result;
+    scriptRepair ??= import("./script-calls.js").then(({ repairScriptCalls }) =>
+      repairScriptCalls(pi, runtime, currentToolbox, (tool, verdict) => report(runtime, tool, verdict)),
+    );
+    return scriptRepair.then(() => result);
+  }
+
+  pi.on("message_update", runtime.safely("repair", onChunk));
+  pi.on("message_end", runtime.safely("repair", onMessage));
+}
+
+/**
+ * @param {string} name
+ * @param {Record<string, unknown>} args
+ */
+const newCall = (name, args) => /** @type {ToolCall} */ ({ type: "toolCall", id: "", name, arguments: args });

@@ -7,7 +7,10 @@ mod audit;
 mod guard;
 mod hints;
 mod navigation;
+mod pack;
+mod repair;
 mod settings;
+mod snapshot;
 mod web;
 
 /// Every export catches its panics and throws instead. The default hook would also print the message, which can

@@ -1,0 +1,50 @@
+// Repairs the calls that a `codemode` script makes. They never pass `message_end`.
+import { overwrite, unpack } from "../patch.js";
+
+/**
+ * @import { ExtensionAPI, ExtensionContext, ToolExecutionStartEvent } from "@earendil-works/pi-coding-agent"
+ * @import { Toolbox, Verdict } from "../types/native.js"
+ */
+
+/**
+ * @param {ExtensionAPI} pi
+ * @param {import("./runtime.js").Runtime} runtime
+ * @param {() => Toolbox} currentToolbox
+ * @param {(tool: string, verdict: Verdict) => void} report
+ */
+export function repairScriptCalls(pi, runtime, currentToolbox, report) {
+  /** Scripts of in-scope replies. Calls that another extension's tool makes are not the model's. @type {Set<string>} */
+  const scripts = new Set();
+  /** Every other call in flight, with its refusal if it has one. @type {Map<string, string | undefined>} */
+  const running = new Map();
+
+  /**
+   * Pi validates this very `args` object next, so the repair is made in place.
+   * @param {ToolExecutionStartEvent} event
+   * @param {ExtensionContext} ctx
+   */
+  function onStart({ toolCallId, parentToolCallId, toolName, args }, ctx) {
+    if (toolName === "codemode") {
+      if (runtime.covers(ctx.model?.provider, ctx.model?.id)) scripts.add(toolCallId);
+      return;
+    }
+    running.set(toolCallId, undefined);
+    if (!scripts.has(parentToolCallId ?? "") || typeof args !== "object" || Array.isArray(args)) return;
+    const packed = currentToolbox().judgeScriptCall(toolName, args, running.size === 1);
+    if (packed === null) return;
+    const verdict = unpack(packed);
+    report(toolName, verdict);
+    if (verdict.arguments || verdict.discard) overwrite(args, verdict.arguments?.[0] ?? {});
+    if (verdict.status === "refused") running.set(toolCallId, verdict.reason);
+  }
+
+  pi.on("tool_execution_start", runtime.safely("repair", onStart));
+  pi.on("tool_call", ({ toolCallId }) => {
+    const reason = running.get(toolCallId);
+    return reason ? { block: true, reason } : undefined;
+  });
+  pi.on("tool_execution_end", ({ toolCallId }) => {
+    scripts.delete(toolCallId);
+    running.delete(toolCallId);
+  });
+}

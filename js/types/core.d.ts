@@ -1,0 +1,68 @@
+export interface Tool {
+  name: string;
+  /** The JSON Schema of its arguments. */
+  parameters: object;
+  /** It changes nothing, so its bare name followed by JSON may be recovered as a call. */
+  readOnly?: boolean;
+}
+
+export interface ToolboxOptions {
+  /** Go beyond argument repair to leaked markup, broken JSON and other harnesses' names. Default: true. */
+  recovery?: boolean;
+  /** The folder that the tools work in, so that a `workdir` that names it counts as harmless. */
+  cwd?: string;
+}
+
+export interface Call {
+  name: string;
+  /** The text as the model sent it, which is best, or its parse. */
+  arguments: string | Record<string, unknown>;
+}
+
+export interface RunnableCall {
+  name: string;
+  arguments: Record<string, unknown>;
+}
+
+export type Verdict =
+  /** Run `calls`: one, or several if the model ran them together. */
+  | { status: "unchanged" | "repaired"; calls: RunnableCall[]; rules: string[] }
+  /** Run nothing, and give the model `reason`. "invalid" is what your own validation would also reject. */
+  | { status: "refused" | "invalid"; name: string; reason: string; rules: string[] }
+  /** No such tool, or a schema that cannot be compiled. Treat the call as you would without this library. */
+  | { status: "unknown-tool" | "unjudged"; rules: string[] };
+
+export interface Reply {
+  text?: string;
+  reasoning?: string;
+  calls?: (Call & { id?: string })[];
+  /** False if it stopped for length, an error or an abort. Nothing is then repaired or recovered. Default: true. */
+  finished?: boolean;
+}
+
+export interface JudgedCall extends Call {
+  /** Not empty, and unique within the reply. */
+  id: string;
+  status: Verdict["status"];
+  reason?: string;
+  rules: string[];
+}
+
+export interface JudgedReply {
+  text: string;
+  reasoning: string;
+  calls: JudgedCall[];
+}
+
+export interface Toolbox {
+  /** The call is never modified. An unchanged one comes back as the same object, unless its arguments were text. */
+  repairCall(call: Call): Verdict;
+  /** `history` holds the user's messages, files and tool results so far. Markup that repeats one is not run. */
+  repairReply(reply: Reply, history?: readonly string[]): JudgedReply;
+}
+
+/**
+ * Keep the toolbox for as long as the tools stay the same: each schema is compiled once, on its first call.
+ * @throws {Error} when the native addon is missing
+ */
+export function createToolbox(tools: readonly Tool[], options?: ToolboxOptions): Toolbox;

@@ -1,0 +1,33 @@
+//! Tells JSON from the words around it.
+
+use super::{Guide, lexis};
+
+/// Whether the text after a complete object is only a remark: no field, and no sign that the object goes on.
+pub fn is_prose(rest: &str, guide: &dyn Guide) -> bool {
+    let names_a_field = |(at, _)| {
+        let before = rest[..at].trim_end();
+        let word = before.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
+        before.ends_with(['"', '\'']) || rest[at..].starts_with("=\"") || guide.knows(word)
+    };
+    !rest.starts_with([',', ';', ':', '"', '\'', ')', '\\', '['])
+        && !rest.contains(['{', '}'])
+        && rest.matches('"').count().is_multiple_of(2)
+        && !rest.match_indices([':', '=']).any(names_a_field)
+}
+
+/// Whether a string opens the way JSON does. `[slug]/page.tsx`, `[WIP] fix` and `{a,b}.js` do not.
+pub fn opens_as_json(text: &str) -> bool {
+    let inside = text.trim_start_matches(|c: char| matches!(c, '[' | '{') || c.is_ascii_whitespace());
+    let opening = text[..text.len() - inside.len()].trim_end();
+    !opening.is_empty()
+        && (inside.starts_with(['"', '\''])
+            || inside.starts_with("\\\"")
+            || (opening.ends_with('{') && lexis::key(inside, 0).is_some()))
+}
+
+/// The text inside a Markdown code fence, or all of it when there is none.
+pub fn unfenced(text: &str) -> &str {
+    let Some(body) = text.strip_prefix("```") else { return text };
+    let body = body.trim_start_matches('`').trim_start_matches(|c: char| c.is_ascii_alphanumeric());
+    body.strip_suffix("```").map_or(body, |body| body.trim_end_matches('`')).trim()
+}

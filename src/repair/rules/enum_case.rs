@@ -1,0 +1,26 @@
+//! `enum-case`: an enum's member in another letter case. Two members that match are two readings.
+
+use crate::json::Value;
+use crate::repair::attempt::Attempt;
+use crate::schema::Shape;
+
+pub fn read(_: &mut Attempt<'_>, shape: &Shape, value: &Value) -> Option<Value> {
+    let members = shape.members.as_ref()?.iter().filter_map(serde_json::Value::as_str);
+    let sent = value.as_str()?.trim().to_lowercase();
+    let mut matching = members.filter(|member| member.to_lowercase() == sent);
+    let member = matching.next()?;
+    matching.all(|other| other == member).then(|| member.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::repair::Rule;
+    use crate::repair::tests::{refuses, repairs};
+
+    #[test]
+    fn takes_the_one_member_that_matches() {
+        repairs("tag", r#"{"paths":[],"mode":" ADD"}"#, r#"{"paths":[],"mode":"add"}"#);
+        refuses("tag", r#"{"paths":[],"mode":"adds"}"#, Rule::WrongValue);
+        refuses("tag", r#"{"paths":[],"mode":"mB"}"#, Rule::WrongValue);
+    }
+}

@@ -1,0 +1,61 @@
+//! `stringified-json`: JSON text where an array or an object is expected. It is parsed, then repaired in turn.
+//!
+//! Text that opens as JSON and cannot be read is refused, since wrapping it would run the call with a wrong item.
+
+use crate::json::{self, Failure, Value};
+use crate::repair::Rule;
+use crate::repair::attempt::Attempt;
+use crate::repair::refusal::Step;
+use crate::schema::{Node, Types};
+
+/// Whether the value was JSON text.
+pub fn parse(attempt: &mut Attempt<'_>, node: Node, value: &mut Value) -> Step<bool> {
+    let schema = attempt.schema();
+    let takes_container = schema.takes(node, Types::ARRAY.or(Types::OBJECT));
+    let Some(text) = takes_container.then(|| value.as_str()).flatten() else { return Ok(false) };
+    let Some(read) = json::read_value(text, &attempt.target, node, &|it| attempt.could_fit(node, it)) else {
+        return Ok(false);
+    };
+    let mut parsed = read?;
+    if !attempt.recovers() && !json::is_valid(text) {
+        return Err(Failure::Malformed.into());
+    }
+    // A list of strings may well hold one JSON document.
+    let is_one_string = parsed.as_object().is_some_and(|object| !object.0.is_empty())
+        && !schema.takes(node, Types::OBJECT)
+        && schema.shapes_of(node, Types::ARRAY).all(|shape| !schema.takes(shape.item(0), Types::OBJECT));
+    if is_one_string {
+        return Ok(false);
+    }
+    attempt.rules.add(Rule::StringifiedJson);
+    attempt.conform(node, &mut parsed)?;
+    *value = parsed;
+    Ok(true)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::repair::Rule;
+    use crate::repair::tests::{refuses, repairs, untouched};
+
+    #[test]
+    fn parses_at_any_depth() {
+        repairs(
+            "plan",
+            r#"{"root":"{\"title\":\"a\",\"steps\":\"[{\\\"title\\\":\\\"b\\\",\\\"needs\\\":\\\"a\\\"}]\"}"}"#,
+            r#"{"root":{"title":"a","steps":[{"title":"b","needs":["a"]}]}}"#,
+        );
+        for text in [r"['a', 'b',]", r#"\"[\\\"a\\\",\\\"b\\\"]\""#, r#"[\\\"a\\\",\\\"b\\\"]"#] {
+            repairs("tag", &format!(r#"{{"paths":"{text}"}}"#), r#"{"paths":["a","b"]}"#);
+        }
+        repairs("tag", r#"{"paths":"{\"a\": 1}"}"#, r#"{"paths":["{\"a\": 1}"]}"#);
+        untouched("write", r#"{"path":"a.json","content":"[1]"}"#);
+    }
+
+    #[test]
+    fn refuses_json_that_cannot_be_read() {
+        refuses("tag", r#"{"paths":"[\"a.py\", \"b."}"#, Rule::CutOff);
+        refuses("tag", r#"{"paths":"[1, 2"}"#, Rule::CutOff);
+        refuses("tag", r#"{"paths":"[\"a\"] and more"}"#, Rule::UnreadableJson);
+    }
+}

@@ -1,0 +1,82 @@
+//! `wrong-field-name`: a field in another case style, or under a name from `vocabulary`.
+//!
+//! Two spellings that disagree are refused. Where a schema gives meaning to undeclared fields, one is renamed only to
+//! supply a required field that is missing.
+
+use crate::json::{Object, Value};
+use crate::repair::attempt::Attempt;
+use crate::repair::refusal::Step;
+use crate::repair::tool::Role;
+use crate::repair::{Rule, vocabulary};
+use crate::schema::{Others, Shape};
+
+/// Switches that some harnesses name in the opposite sense.
+const OPPOSITES: [(&[&str], &str); 2] =
+    [(&["case_sensitive"], "ignore_case"), (&["ignore_case", "case_insensitive", "-i"], "case_sensitive")];
+
+pub fn rename_top_level(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
+    let target = attempt.target;
+    let Some(root) = target.compiled.root().filter(|_| target.role().is_some()) else { return Ok(()) };
+    rename(attempt, root, arguments)?;
+    if !target.is(Role::Grep) || arguments.keys().all(|key| target.declares(key)) {
+        return Ok(());
+    }
+    for (names, opposite) in OPPOSITES {
+        let Some((key, value)) = attempt.take(arguments, names) else { continue };
+        match target.own(opposite).zip(value.as_loose_bool()) {
+            Some((field, on)) => attempt.put(Rule::WrongFieldName, arguments, &field.name, &key, Value::Bool(!on))?,
+            None => arguments.set(&key, value),
+        }
+    }
+    Ok(())
+}
+
+pub fn rename(attempt: &mut Attempt<'_>, shape: &Shape, object: &mut Object) -> Step {
+    if !attempt.recovers() || shape.fields.is_empty() || object.keys().all(|key| shape.field(key).is_some()) {
+        return Ok(());
+    }
+    let missing: Vec<_> =
+        shape.fields.iter().filter(|field| field.required && object.get(&field.name).is_none()).collect();
+    let mut renamed = Vec::new();
+    object.0.retain_mut(|(key, value)| {
+        let field = vocabulary::declared_as(shape, key, attempt.target.role()).filter(|field| {
+            let is_missing = missing.iter().any(|missing| missing.name == field.name);
+            field.name != *key && (is_missing || !matches!(shape.others, Others::Allowed(_)))
+        });
+        renamed.extend(field.map(|field| (field, std::mem::take(key), std::mem::take(value))));
+        field.is_none()
+    });
+    renamed
+        .into_iter()
+        .try_for_each(|(field, key, value)| attempt.put(Rule::WrongFieldName, object, &field.name, &key, value))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::repair::Rule;
+    use crate::repair::tests::{refuses, repairs, untouched};
+
+    #[test]
+    fn renames_by_style_and_by_alias() {
+        repairs("tag", r#"{"path":"a","dryRun":true}"#, r#"{"paths":["a"],"dry_run":true}"#);
+        repairs("ls", r#"{"directory":"a","path":"a"}"#, r#"{"path":"a"}"#);
+        repairs(
+            "grep",
+            r#"{"query":"a","include":"*.md","max_results":5,"case_sensitive":false}"#,
+            r#"{"pattern":"a","glob":"*.md","limit":5,"ignoreCase":true}"#,
+        );
+        repairs(
+            "edit",
+            r#"{"file_path":"a","edits":[{"old_string":"b","new_str":"c"}]}"#,
+            r#"{"path":"a","edits":[{"oldText":"b","newText":"c"}]}"#,
+        );
+    }
+
+    #[test]
+    fn never_guesses() {
+        refuses("write", r#"{"file_path":"a","filePath":"b","content":""}"#, Rule::ConflictingFields);
+        refuses("write", r#"{"directory":"a","content":""}"#, Rule::IgnoredField);
+        untouched("tag", r#"{"paths":[],"dry_runs":true}"#);
+        untouched("plan", r#"{"root":{"title":"a"},"env":{"Path":"x"}}"#);
+    }
+}

@@ -1,0 +1,145 @@
+//! `wrong-tool-name`: another letter case, a missing MCP prefix, a surplus `functions.`, or another harness's name.
+//!
+//! Never by similarity, and never by dropping another prefix. A real tool of the name wins even when it is inactive,
+//! and then nothing is reached.
+
+use super::foreign_tools::{is_editor, role_of, role_of_editor_command};
+use crate::json::Object;
+use crate::repair::Rule;
+use crate::repair::attempt::Attempt;
+use crate::repair::refusal::{Refusal, Step};
+use crate::repair::tool::{Role, Tool, Toolbox};
+
+#[derive(Clone, Copy)]
+pub enum Candidates<'a> {
+    None,
+    One(&'a Tool),
+    /// An MCP server has a tool of this name, and other harnesses use it for one of the host's.
+    Either {
+        served: &'a Tool,
+        common: &'a Tool,
+    },
+    Editor,
+}
+
+fn without_namespace(name: &str) -> &str {
+    let name = name.trim();
+    ["functions.", "tools."].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name)
+}
+
+/// Whether `name` is an MCP tool's name without `mcp__server__`, or without `mcp__`.
+fn lacks_prefix(tool: &Tool, name: &str) -> bool {
+    let Some(served) = tool.spec.name.strip_prefix("mcp__") else { return false };
+    served.eq_ignore_ascii_case(name)
+        || served.split_once("__").is_some_and(|(_, bare)| bare.eq_ignore_ascii_case(name))
+}
+
+pub fn could_name(tool: &Tool, name: &str) -> bool {
+    let name = without_namespace(name);
+    tool.spec.name.eq_ignore_ascii_case(name)
+        || lacks_prefix(tool, name)
+        || role_of(name).is_some_and(|role| tool.role() == Some(role))
+}
+
+pub fn candidates<'a>(toolbox: &'a Toolbox, name: &str) -> Candidates<'a> {
+    let name = without_namespace(name);
+    let matching = |test: &dyn Fn(&Tool) -> bool| toolbox.all().filter(|tool| test(tool)).collect::<Vec<_>>();
+    let real = toolbox
+        .named(name)
+        .map_or_else(|| matching(&|tool| tool.spec.name.eq_ignore_ascii_case(name)), |tool| vec![tool]);
+    match real[..] {
+        [] => {}
+        [tool] if !tool.spec.inactive => return Candidates::One(tool),
+        _ => return Candidates::None,
+    }
+    let common = role_of(name).and_then(|role| toolbox.in_role(role));
+    match (&matching(&|tool| lacks_prefix(tool, name))[..], common) {
+        ([], None) if is_editor(name) => Candidates::Editor,
+        (&[served], Some(common)) if !served.spec.inactive => Candidates::Either { served, common },
+        (&[tool], None) if !tool.spec.inactive => Candidates::One(tool),
+        (served, Some(common)) if served.iter().all(|tool| tool.spec.inactive) => Candidates::One(common),
+        _ => Candidates::None,
+    }
+}
+
+impl<'a> Candidates<'a> {
+    pub fn exist(self) -> bool {
+        !matches!(self, Self::None)
+    }
+
+    pub fn settled(self) -> Option<&'a Tool> {
+        if let Self::One(tool) = self { Some(tool) } else { None }
+    }
+
+    /// Settles by the arguments, which `read_as` reads with a tool's help.
+    pub fn choose(self, toolbox: &'a Toolbox, read_as: impl Fn(&'a Tool) -> Option<Object>) -> Option<&'a Tool> {
+        match self {
+            Self::None | Self::One(_) => self.settled(),
+            Self::Editor => {
+                let arguments =
+                    [Role::Edit, Role::Write, Role::Read].iter().find_map(|role| read_as(toolbox.in_role(*role)?))?;
+                let command = arguments.get("command").map_or(Some("str_replace"), crate::json::Value::as_str)?;
+                toolbox.in_role(role_of_editor_command(command)?)
+            }
+            Self::Either { served, common } => {
+                let arguments = read_as(served)?;
+                let declares_all = |tool: &Tool| {
+                    let root = tool.compiled().and_then(|compiled| compiled.root());
+                    root.is_some_and(|root| arguments.keys().all(|key| root.field(key).is_some()))
+                };
+                match (declares_all(served), declares_all(common)) {
+                    (true, false) => Some(served),
+                    (false, true) => Some(common),
+                    (false, false) if common.is_read_only() => Some(common),
+                    _ => None,
+                }
+            }
+        }
+    }
+}
+
+/// The editor's `command` has chosen the tool. Its `create` never replaces a file, as `write` would.
+pub fn drop_editor_command(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
+    let target = attempt.target;
+    let command = arguments.get("command").filter(|_| target.renamed && !target.declares("command"));
+    let role = command.and_then(|command| role_of_editor_command(command.as_str()?));
+    if role.is_none() || role != target.role() {
+        return Ok(());
+    }
+    arguments.remove("command");
+    let path = arguments.get("path").and_then(|path| Some(target.options.project?.resolve(path.as_str()?)));
+    if role == Some(Role::Write) && path.is_some_and(|path| path.exists()) {
+        let problem = format!("names a file that exists. Call `{}` to replace it.", target.tool.spec.name);
+        return Err(Refusal::new(Rule::WrongValue, problem).in_field("path"));
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::repair::tests::resolved;
+
+    #[test]
+    fn resolves_known_names() {
+        assert_eq!(resolved("functions.Bash", r#"{"command":"a"}"#), Some("bash".into()));
+        assert_eq!(resolved("Glob", r#"{"pattern":"a"}"#), Some("find".into()));
+        assert_eq!(resolved("find_symbol", r#"{"name_path":"a"}"#), Some("mcp__serena__find_symbol".into()));
+        assert_eq!(resolved("str_replace_editor", r#"{"command":"view","path":"a"}"#), Some("read".into()));
+    }
+
+    #[test]
+    fn lets_the_fields_choose_between_a_server_and_the_host() {
+        assert_eq!(resolved("list_dir", r#"{"relative_path":"a"}"#), Some("mcp__serena__list_dir".into()));
+        assert_eq!(resolved("list_dir", r#"{"path":"a"}"#), Some("ls".into()));
+        assert_eq!(resolved("list_dir", "{}"), None);
+    }
+
+    #[test]
+    fn reaches_nothing_else() {
+        for name in
+            ["mcp__staging__bash", "bsah", "apply_patch", "Deploy", "tools.deploy", "deploy", "str_replace_editor"]
+        {
+            assert_eq!(resolved(name, r#"{"command":"a"}"#), None, "{name}");
+        }
+    }
+}

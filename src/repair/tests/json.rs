@@ -1,0 +1,129 @@
+//! Argument text that is not valid JSON.
+
+use super::*;
+
+const EDITS: &str = r#"{"path":"a","edits":[{"oldText":"b","newText":"c"},{"oldText":"d","newText":"e"}]}"#;
+
+#[test]
+fn reads_loose_syntax() {
+    for sent in [
+        r#"{"pattern": "a b", "ignoreCase": true,}"#,
+        r#"{pattern: "a b", ignoreCase": True}"#,
+        r#"{"pattern: "a b" "ignoreCase": true}"#,
+        r"{'pattern': 'a b', 'ignoreCase': True, 'path': None}",
+        r#"{"pattern": a b, "ignoreCase": true}"#,
+        r#"{}{"pattern": "a b", "ignoreCase": true}{"ignoreCase": true, "pattern": "a b"}"#,
+        "```json\n{\"pattern\": \"a b\", \"ignoreCase\": true}\n```\nThat finds \"a b\" twice.",
+        r#""{\"pattern\": \"a b\", \"ignoreCase\": true}""#,
+        r#"{\"pattern\": \"a b\", \"ignoreCase\": true}"#,
+        r#"[{"pattern": "a b", "ignoreCase": true}]"#,
+        r#"{{"pattern": "a b", "ignoreCase": true}}"#,
+        r#""pattern": "a b", "ignoreCase": true}"#,
+        r#"{"pattern": "a b"}, "ignoreCase": true}"#,
+        r#"{"pattern": "a b", "ignoreCase": true}}]"#,
+    ] {
+        repairs("grep", sent, r#"{"pattern":"a b","ignoreCase":true}"#);
+    }
+    repairs("grep", r#"{"pattern": "a", "glob": *.{js,ts}}"#, r#"{"pattern":"a","glob":"*.{js,ts}"}"#);
+}
+
+#[test]
+fn mends_brackets_by_the_schema() {
+    let (first, second) = (r#""oldText":"b","newText":"c""#, r#""oldText":"d","newText":"e""#);
+    for sent in [
+        format!(r#"{{"edits":[{{{first}}},{{{second}}},"path":"a"}}"#),
+        format!(r#"{{"path":"a","edits":{{{first}}},{{{second}}}}}"#),
+        format!(r#"{{"path":"a","edits":{{{first}}},{{{second}}}]}}"#),
+        format!(r#"{{"path":"a","edits":[{{{first}}}],{{{second}}}]}}"#),
+        format!(r#"{{"path":"a","edits":[{{{first},{{{second}]}}"#),
+        format!(r#"{{"path":"a","edits":[{{{first}}},{second}}}]}}"#),
+        format!(r#"{{"path":"a","edits":[{{{first}}}}},{{{second}}}]]}}"#),
+        format!(r#"{{"path":"a","edits":[{{{first}}}{{{second}}}}}"#),
+        format!(r#"{{"path":"a","edits":[{{"oldText":"b"}},"newText":"c"}},{{{second}}}]}}"#),
+    ] {
+        repairs("edit", &sent, EDITS);
+    }
+}
+
+#[test]
+fn reads_unescaped_quotes() {
+    for content in [
+        r#"echo "ripe figs" > a"#,
+        r#""quoted""#,
+        r#"x = """#,
+        r#"print("a", "b")"#,
+        r#"if (a === "x") {"#,
+        r#"{"name": "x", "path": "y", "list": ["a", "b"]}"#,
+        r#"a 27" screen"#,
+        r#"names.join(", ")"#,
+    ] {
+        let meant = json!({"path": "a", "content": content}).to_string();
+        repairs("write", &format!(r#"{{"path": "a", "content": "{content}"}}"#), &meant);
+        repairs("write", &format!(r#"{{"content": "{content}", "path": "a"}}"#), &meant);
+    }
+    repairs("grep", r#"{"pattern": "say "hi"", "glob": "*.md"}"#, r#"{"pattern":"say \"hi\"","glob":"*.md"}"#);
+    repairs("tag", r#"{"paths": ["say "hi"", "b"]}"#, r#"{"paths":["say \"hi\"","b"]}"#);
+}
+
+#[test]
+fn keeps_invalid_escapes() {
+    repairs("grep", r#"{"pattern": "\bid\d+\b"}"#, r#"{"pattern":"\\bid\\d+\\b"}"#);
+    let by_host = parsed(r#"{"pattern": "\bid\\d"}"#).into_object().unwrap();
+    let verdict =
+        judge_with("grep", Arguments::Parsed(by_host, Some(Text::Owned(r#"{"pattern": "\bid\d"}"#.into()))), true);
+    assert_eq!(verdict.arguments[0].get("pattern"), Some(&r"\bid\d".into()));
+}
+
+#[test]
+fn different_objects_are_several_calls() {
+    assert_eq!(judge("read", r#"{"path":"a"}, {"path":"b"}{"path":"a"}"#).arguments.len(), 2);
+    refuses("write", r#"{"path":"a"}{"content":"b"}"#, Rule::MissingField);
+}
+
+#[test]
+fn never_supplies_a_last_closer() {
+    for sent in [r#"{"path":"a","content":"b""#, r#"{"path":"a","content":"b"}{"pa"#, r#"{"path":"a","content":"b\"}"#]
+    {
+        refuses("write", sent, Rule::CutOff);
+    }
+    refuses("edit", &EDITS[..EDITS.len() - 1], Rule::CutOff);
+}
+
+#[test]
+fn refuses_text_with_no_reading_or_two() {
+    for command in [
+        r#""echo "a"} and so on"#,
+        r#""echo "a}"#,
+        r#""ls""}"#,
+        r#""ls", "-la"}"#,
+        r#""a" + "b"}"#,
+        r#""x = {"k": "v"}"#,
+        r#""ls"} timeout: 5"#,
+        r#""ls"}, "timeout"#,
+        r#""echo "a b" c", "x": "y"}"#,
+        r#""""ls"""}"#,
+        "...}",
+        "`ls`}",
+        "True}",
+    ] {
+        let verdict = judge("bash", &format!(r#"{{"command": {command}"#));
+        assert!(matches!(verdict.status, Status::Refused(_)), "{command}: {verdict:?}");
+    }
+    refuses(
+        "edit",
+        r#"{"path":"a","edits":[{"oldText":"b","newText":"c","oldText":"d","newText":"e"}]}"#,
+        Rule::ConflictingFields,
+    );
+}
+
+#[test]
+fn ends_on_hostile_text() {
+    refuses("run_job", &format!(r#"{{"arguments":{}"#, r#"{"a":"#.repeat(10_000)), Rule::OverLimit);
+    refuses("tag", &format!(r#"{{"paths":["{}x"]}}"#, r#"a"b"c", ""#.repeat(20_000)), Rule::UnreadableJson);
+    repairs(
+        "bash",
+        &format!(r#"{{"command":"{}"}}"#, "a\"".repeat(50_000)),
+        &json!({"command": "a\"".repeat(50_000)}).to_string(),
+    );
+    untouched("read", &json!({"path": "[".repeat(100_000)}).to_string());
+}

@@ -1,0 +1,174 @@
+//! A valid call, rendered with each fault, comes back equal; and no cut of it runs as something else.
+
+use proptest::prelude::*;
+
+use super::*;
+
+type Sample = (&'static str, Json);
+
+fn content() -> impl Strategy<Value = String> {
+    let pieces =
+        ["a", "é中😀", " ", "\n", "\t", "\"", "'", "\\", "{", "}", "[", "]", ",", ":", "null", "\"path\": ", "\"}"];
+    prop::collection::vec(prop::sample::select(pieces.to_vec()), 0..8).prop_map(|pieces| pieces.concat())
+}
+
+fn code() -> impl Strategy<Value = String> {
+    let pieces =
+        ["x = \"a b\";", "f(\"a\", \"b\")", "{\"k\": \"v\"}", "[\"a\"]", "if (a) {", "}", "\n", " y", "echo \"$a\" "];
+    prop::collection::vec(prop::sample::select(pieces.to_vec()), 1..5).prop_map(|pieces| pieces.concat())
+}
+
+fn sample<S: Strategy<Value = String>>(text: fn() -> S) -> impl Strategy<Value = Sample> {
+    let path = || "[a-z]{1,5}\\.md";
+    let edits =
+        prop::collection::vec((text(), text()).prop_map(|(old, new)| json!({"oldText": old, "newText": new})), 1..4);
+    let tag = (prop::collection::vec(path(), 1..3), 0..99, any::<bool>());
+    prop_oneof![
+        (path(), text()).prop_map(|(path, content)| ("write", json!({"path": path, "content": content}))),
+        (text(), 1..99).prop_map(|(command, timeout)| ("bash", json!({"command": command, "timeout": timeout}))),
+        (text(), path()).prop_map(|(pattern, glob)| ("grep", json!({"pattern": pattern, "glob": glob}))),
+        (path(), 1..99, 1..99)
+            .prop_map(|(path, offset, limit)| ("read", json!({"path": path, "offset": offset, "limit": limit}))),
+        (path(), edits).prop_map(|(path, edits)| ("edit", json!({"path": path, "edits": edits}))),
+        tag.prop_map(|(paths, limit, dry)| (
+            "tag",
+            json!({"paths": paths, "limit": limit, "dry_run": dry, "mode": "add"})
+        )),
+        (text(), path()).prop_map(|(title, need)| (
+            "plan",
+            json!({"root": {"title": title, "steps": [{"title": "b", "needs": [need]}]}})
+        )),
+    ]
+}
+
+/// Changes one top-level field, or declines.
+type FieldFault = fn(&str, &str, &Json) -> Option<Vec<(String, Json)>>;
+
+fn same_key(key: &str, value: Json) -> Vec<(String, Json)> {
+    vec![(key.into(), value)]
+}
+
+const FIELD_FAULTS: [(Rule, FieldFault); 14] = [
+    (Rule::NullOptional, |_, key, value| {
+        (key == "glob").then(|| vec![(key.into(), value.clone()), ("limit".into(), Json::Null)])
+    }),
+    (Rule::PlaceholderOptional, |_, key, value| {
+        (key == "paths").then(|| vec![(key.into(), value.clone()), ("kinds".into(), json!("null"))])
+    }),
+    (Rule::StringifiedJson, |_, key, value| {
+        (value.is_array() || value.is_object()).then(|| same_key(key, value.to_string().into()))
+    }),
+    (Rule::BareValueForArray, |_, key, value| {
+        value.as_array().filter(|items| items.len() == 1).map(|items| same_key(key, items[0].clone()))
+    }),
+    (Rule::MistypedScalar, |_, key, value| {
+        (value.is_number() || value.is_boolean()).then(|| same_key(key, format!(" {value} ").to_uppercase().into()))
+    }),
+    (Rule::EnumCase, |_, key, _| (key == "mode").then(|| same_key(key, json!("ADD")))),
+    (Rule::AutolinkedPath, |_, key, value| {
+        value.as_str().filter(|_| key == "path").map(|path| same_key(key, format!("[{path}](http://{path})").into()))
+    }),
+    (Rule::MarkupInValue, |_, key, value| {
+        value.as_str().filter(|_| key == "path").map(|path| same_key(key, format!("{path}</｜DSML｜parameter").into()))
+    }),
+    (Rule::WrongFieldName, |_, key, value| Some(same_key(&key.to_uppercase(), value.clone()))),
+    (Rule::WrongFieldName, |_, key, value| (key == "path").then(|| same_key("file_path", value.clone()))),
+    (Rule::LineRange, |_, key, value| (key == "offset").then(|| same_key("start_line", value.clone()))),
+    (Rule::TimeoutUnit, |_, key, value| {
+        value.as_u64().filter(|_| key == "timeout").map(|seconds| same_key("timeout_ms", json!(seconds * 1000)))
+    }),
+    (Rule::ArgvCommand, |_, key, value| (key == "command").then(|| same_key(key, json!(["bash", "-lc", value])))),
+    (Rule::FlatEdit, |tool, _, value| {
+        let edit = value.as_array().filter(|items| tool == "edit" && items.len() == 1)?[0].as_object()?;
+        Some(edit.clone().into_iter().collect())
+    }),
+];
+
+fn python(value: &Json) -> String {
+    let join = |parts: Vec<String>| parts.join(", ");
+    match value {
+        Json::Bool(value) => if *value { "True" } else { "False" }.into(),
+        Json::String(text) => format!("'{}'", text.replace('\\', "\\\\").replace('\'', "\\'").replace('\n', "\\n")),
+        Json::Array(items) => format!("[{},]", join(items.iter().map(python).collect())),
+        Json::Object(map) => {
+            format!("{{{}}}", join(map.iter().map(|(key, it)| format!("{key}: {}", python(it))).collect()))
+        }
+        other => other.to_string(),
+    }
+}
+
+fn faulty_texts(name: &str, meant: &Json) -> Vec<String> {
+    let text = meant.to_string();
+    vec![
+        python(meant),
+        json!(text).to_string(),
+        json!({"arguments": text}).to_string(),
+        json!({"name": name, "input": meant}).to_string(),
+        format!("{{}}{text}"),
+        format!("{text}{text}"),
+        format!("{text}}}"),
+        format!("```json\n{text}\n```"),
+        format!("{text}\nThat should do it."),
+        format!("{},}}", &text[..text.len() - 1]),
+    ]
+}
+
+fn runs_as(name: &str, text: &str) -> Vec<Value> {
+    judge(name, text).arguments.into_iter().map(Value::Object).collect()
+}
+
+proptest! {
+    #![proptest_config(crate::testing::seeded(200))]
+
+    #[test]
+    fn each_fault_in_a_field_is_undone_by_its_rule((name, meant) in sample(content)) {
+        untouched(name, &meant.to_string());
+        for (key, value) in meant.as_object().unwrap() {
+            for (rule, fault) in FIELD_FAULTS {
+                let Some(fields) = fault(name, key, value) else { continue };
+                let mut sent = meant.as_object().unwrap().clone();
+                sent.remove(key);
+                sent.extend(fields);
+                let sent = Json::from(sent).to_string();
+                repairs(name, &sent, &meant.to_string());
+                prop_assert!(judge(name, &sent).rules.has(rule), "{sent}");
+            }
+        }
+    }
+
+    #[test]
+    fn each_fault_in_the_text_is_undone((name, meant) in sample(content)) {
+        repairs(&format!("functions.{}", name.to_uppercase()), &meant.to_string(), &meant.to_string());
+        for text in faulty_texts(name, &meant) {
+            repairs(name, &text, &meant.to_string());
+        }
+    }
+
+    #[test]
+    fn no_prefix_runs_as_another_call((name, meant) in sample(content)) {
+        for text in faulty_texts(name, &meant).into_iter().chain([meant.to_string()]) {
+            // A leading `{}` is a whole call of its own.
+            for (cut, _) in text.char_indices().skip(3) {
+                let ran = runs_as(name, &text[..cut]);
+                prop_assert!(ran.is_empty() || ran == [Value::from(&meant)], "{}", &text[..cut]);
+            }
+        }
+    }
+
+    #[test]
+    fn unescaped_quotes_are_read_rightly_or_not_at_all((name, meant) in sample(code)) {
+        let text = meant.to_string().replace("\\\"", "\"");
+        for (cut, _) in text.char_indices().skip(1).chain([(text.len(), ' ')]) {
+            let ran = runs_as(name, &text[..cut]);
+            prop_assert!(ran.is_empty() || ran == [Value::from(&meant)], "{}", &text[..cut]);
+        }
+    }
+
+    #[test]
+    fn json_content_and_edit_paths_come_back((_, meant) in sample(content), old in content()) {
+        let printed = serde_json::to_string_pretty(&meant).unwrap() + "\n";
+        repairs("write", &json!({"path": "a.json", "content": meant}).to_string(), &json!({"path": "a.json", "content": printed}).to_string());
+        let lifted = json!({"path": "a", "edits": [{"oldText": old, "newText": ""}]});
+        repairs("edit", &json!({"edits": [{"path": "a", "oldText": old, "newText": ""}]}).to_string(), &lifted.to_string());
+    }
+}

@@ -1,0 +1,129 @@
+//! The tools that a reply may call.
+
+use std::sync::OnceLock;
+
+use serde_json::Value as Json;
+
+use super::vocabulary;
+use crate::schema::{Node, Schema, Shape};
+
+/// What a coding agent's tool does, whatever the host calls it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Read,
+    Write,
+    Edit,
+    Shell,
+    Grep,
+    Glob,
+    List,
+}
+
+impl Role {
+    /// The hosts' own names, with a field that a tool of that name must have to be the real thing.
+    fn of_name(name: &str) -> Option<(Self, &'static str)> {
+        Some(match name {
+            "read" => (Self::Read, "path"),
+            "write" => (Self::Write, "content"),
+            "edit" => (Self::Edit, "path"),
+            "bash" | "shell" => (Self::Shell, "command"),
+            "grep" => (Self::Grep, "pattern"),
+            "find" | "glob" => (Self::Glob, "pattern"),
+            "ls" | "list" => (Self::List, "path"),
+            _ => return None,
+        })
+    }
+
+    pub fn is_read_only(self) -> bool {
+        !matches!(self, Self::Write | Self::Edit | Self::Shell)
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct ToolSpec {
+    pub name: String,
+    /// Its JSON Schema, as text. It is compiled when the tool is first called.
+    pub parameters: String,
+    /// Known to the host, but not offered to the model.
+    pub inactive: bool,
+    pub read_only: bool,
+    /// Pi's own implementation, which works on local files.
+    pub pi_built_in: bool,
+}
+
+#[derive(Debug)]
+pub struct Compiled {
+    pub schema: Schema,
+    pub role: Option<Role>,
+    json: Json,
+}
+
+impl Compiled {
+    /// The arguments' shape, unless they are a union.
+    pub fn root(&self) -> Option<&Shape> {
+        match self.schema.shapes(Node::ROOT) {
+            [shape] => Some(shape),
+            _ => None,
+        }
+    }
+
+    pub fn description_of(&self, field: &str) -> &str {
+        self.json["properties"][field]["description"].as_str().unwrap_or_default()
+    }
+}
+
+#[derive(Debug)]
+pub struct Tool {
+    pub spec: ToolSpec,
+    compiled: OnceLock<Option<Compiled>>,
+}
+
+impl Tool {
+    pub(super) fn compiled(&self) -> Option<&Compiled> {
+        let compile = || {
+            let json = serde_json::from_str(&self.spec.parameters).ok()?;
+            let mut compiled = Compiled { schema: Schema::compile(&json)?, role: None, json };
+            compiled.role = Role::of_name(&self.spec.name)
+                .and_then(|(role, field)| vocabulary::declared_as(compiled.root()?, field, Some(role)).map(|_| role));
+            Some(compiled)
+        };
+        self.compiled.get_or_init(compile).as_ref()
+    }
+
+    pub(super) fn role(&self) -> Option<Role> {
+        Role::of_name(&self.spec.name)?;
+        self.compiled()?.role
+    }
+
+    pub fn is_read_only(&self) -> bool {
+        self.spec.read_only || self.role().is_some_and(Role::is_read_only)
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Toolbox(Vec<Tool>);
+
+impl Toolbox {
+    pub fn new(specs: impl IntoIterator<Item = ToolSpec>) -> Self {
+        Self(specs.into_iter().map(|spec| Tool { spec, compiled: OnceLock::new() }).collect())
+    }
+
+    /// Active or not.
+    pub fn all(&self) -> impl Iterator<Item = &Tool> {
+        self.0.iter()
+    }
+
+    pub fn named(&self, name: &str) -> Option<&Tool> {
+        self.all().find(|tool| tool.spec.name == name)
+    }
+
+    pub(super) fn in_role(&self, role: Role) -> Option<&Tool> {
+        self.all().find(|tool| !tool.spec.inactive && tool.role() == Some(role))
+    }
+
+    /// The real name for a wrong one, where the name alone settles it.
+    pub fn real_name(&self, name: &str) -> Option<&str> {
+        let tool = super::rules::wrong_tool_name::candidates(self, name).settled()?;
+        (tool.spec.name != name && tool.compiled().is_some()).then_some(&tool.spec.name)
+    }
+}
