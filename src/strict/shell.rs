@@ -20,6 +20,10 @@ pub fn simple_command(line: &str) -> Option<Vec<String>> {
     if joined.trim_matches([' ', '\t', '\n']).contains('\n') || joined.contains("\\\n") {
         return None;
     }
+    // It also takes an escaped blank for the end of a word, and so a `#` after one for a comment.
+    if joined.contains("\\ #") || joined.contains("\\\t#") {
+        return None;
+    }
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
     let tree = parser.parse(line, None)?;
@@ -87,7 +91,7 @@ mod tests {
     fn leaves_real_shell_work_alone() {
         let lines = "a | b,a && b,a; b,a &,a\nb,a > b,a < b,a 2>&1,A=1 a,a $B,a \"$B\",a $(b),a `b`,a <(b),a *.py,a b?,\
                      a [bc],a {1..3},a ~,a $'b',(a),! a,a 'b,a <<E\nb\nE,";
-        for line in lines.split(',') {
+        for line in lines.split(',').chain([r#"""\ #\$($("""#, "+\\ \\\n\\ #<<"]) {
             assert_eq!(simple_command(line), None, "{line}");
         }
     }
