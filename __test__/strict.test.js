@@ -38,6 +38,13 @@ describe("strict mode", () => {
     assert.deepEqual(results[1], { tool: OVERVIEW, isError: false, text: '{"relative_path":"src/app.py"}' });
   });
 
+  test("it judges the repaired call", async () => {
+    await pi.reset({ files, tools });
+    const aliased = call("read_file", { file_path: "src/app.py" });
+    const linked = call("read", { path: "src/[util.py](http://util.py)", offset: null });
+    assert.deepEqual(await blocks(pi, aliased, linked, READ_APP), [true, true, false]);
+  });
+
   test("a failed attempt unlocks too", async () => {
     await pi.reset({ files, tools });
     const { results } = await pi.prompt([call("serena_no_such_tool", {}), READ_APP]);
@@ -110,6 +117,14 @@ describe("strict mode", () => {
     assert.deepEqual(await blocks(pi, ...replies), [true, false, true]);
     assert.deepEqual(pi.notices, []);
   });
+});
+
+test("the status report says how Serena was found and what was blocked", async (t) => {
+  const pi = await piFor(t, { env: STRICT, files, tools });
+  await pi.prompt([READ_APP]);
+  const report = JSON.stringify((await pi.prompt([], "/deepseek-tools")).events);
+  assert.match(report, /serena_get_symbols_overview, called directly/);
+  assert.match(report, /read-before-serena/);
 });
 
 test("strict mode is off by default", async (t) => {
