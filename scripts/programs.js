@@ -7,15 +7,18 @@ import { run } from "./run.js";
 
 const TOOLS = join(PACKAGE_ROOT, ".tools");
 
-/** @typedef {{ name: string, command: string, oldest: string, conda: string }} Program */
+/** @typedef {{ name: string, command: string, oldest: string, conda: string, versionFlag?: string }} Program */
+
+/** The tests of Pi's terminal interface run it under tmux. */
+export const TMUX = { name: "tmux", command: "tmux", oldest: "0", conda: "tmux", versionFlag: "-V" };
 
 /** @param {string} command */
-const versionOf = (command) =>
-  spawnSync(command, ["--version"], { encoding: "utf8" }).stdout?.match(/\d+(\.\d+)+/)?.[0];
+const versionOf = (command, flag = "--version") =>
+  spawnSync(command, [flag], { encoding: "utf8" }).stdout?.match(/\d+(\.\d+)+/)?.[0];
 
 /** @param {Program} program */
-const isMissing = ({ command, oldest }) =>
-  (versionOf(command) ?? "").localeCompare(oldest, "en", { numeric: true }) < 0;
+const isMissing = ({ command, oldest, versionFlag }) =>
+  (versionOf(command, versionFlag) ?? "").localeCompare(oldest, "en", { numeric: true }) < 0;
 
 /**
  * Leaves every program on this process's PATH, or ends the process saying what to install.

@@ -2,6 +2,7 @@
 // that older ones get.
 import { join } from "node:path";
 import manifest from "../package.json" with { type: "json" };
+import { providePrograms, TMUX } from "./programs.js";
 import { buildDebug, cachedPackage, runTests } from "./run.js";
 
 const PI = "@earendil-works/pi-coding-agent";
@@ -9,6 +10,7 @@ const PI = "@earendil-works/pi-coding-agent";
 /** @param {string} version @param {string} entry */
 const cliOf = (version, entry = "dist/bundle/cli.js") => join(cachedPackage(PI, version), entry);
 
+providePrograms([TMUX]);
 buildDebug();
 runTests(["__test__/*.test.js", "__test__/install/too-old-pi.test.js"], {
   PI_CLI: cliOf(manifest.peerDependencies[PI].replace(">=", "")),

@@ -3,13 +3,14 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 
 const [delay, ...names] = process.argv.slice(2);
+const inputSchema = JSON.parse(process.env.INPUT_SCHEMA ?? '{"type": "object", "properties": {}}');
 const answers = {
   initialize: ({ protocolVersion }) => ({
     protocolVersion,
     capabilities: { tools: {} },
     serverInfo: { name: "stand-in", version: "1" },
   }),
-  "tools/list": () => ({ tools: names.map((name) => ({ name, inputSchema: { type: "object", properties: {} } })) }),
+  "tools/list": () => ({ tools: names.map((name) => ({ name, inputSchema })) }),
   "tools/call": (params) => ({
     content: [{ type: "text", text: `ran ${params.name} ${JSON.stringify(params.arguments)}` }],
   }),
