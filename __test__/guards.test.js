@@ -86,6 +86,7 @@ describe("in one Pi", () => {
       call("bash", { command: "seq 3000; exit 1" }),
       call("set_timeout", { command: "sleep 1" }),
       call("write", { path: "a.md" }),
+      call("edit", { edits: '[{"oldText": "a", "newText": "b"}]' }),
       call("read", '{"path": "notes'),
     ]) {
       const run = await pi.prompt(times(12, reply));

@@ -1,11 +1,12 @@
 // Tells the run guards what happens in a run, and carries out their steps.
 
 /**
- * @import { AssistantMessage, Message, ToolCall, ToolResultMessage } from "@earendil-works/pi-ai"
+ * @import { AssistantMessage, Message, ToolResultMessage } from "@earendil-works/pi-ai"
  * @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent"
  * @import { GuardStep, RepetitionGuard } from "../types/native.js"
  * @import { Runtime } from "./runtime.js"
- * @typedef {{ id: number, call: ToolCall, failed: boolean, output: string, waits: boolean }} Exchange
+ * @typedef {{ name: string, values: object }} Call
+ * @typedef {{ id: number, call: Call, failed: boolean, output: string, waits: boolean }} Exchange
  */
 
 const FEATURE = "the run guard";
@@ -152,7 +153,7 @@ function watchStream(pi, runtime, stride) {
 class Run {
   /** @type {Exchange[]} */
   #recent = [];
-  /** @type {ToolCall[]} */
+  /** @type {Call[]} */
   #calls = [];
   #turn = 0;
   #lastId = 0;
@@ -176,7 +177,11 @@ class Run {
 
   /** @param {AssistantMessage} reply */
   reply({ content, stopReason }) {
-    this.#calls = content.filter((block) => block.type === "toolCall");
+    this.#calls = [];
+    // Pi's `edit` changes its arguments in place, after which the same call would look like another.
+    for (const block of content) {
+      if (block.type === "toolCall") this.#calls.push({ name: block.name, values: { ...block.arguments } });
+    }
     if (stopReason === "error" || stopReason === "aborted") return null;
     this.#turn++;
     if (this.#calls.length === 0) {
@@ -197,7 +202,7 @@ class Run {
     const earlier = this.#recent.some((exchange) => exchange.output === output) ? this.#latest(call) : undefined;
     this.#repeating = earlier?.output === output && earlier.failed === failed;
     if (earlier && this.#repeating) {
-      earlier.waits ||= this.native.callWaits(call.name, JSON.stringify(call.arguments), failed ? output : undefined);
+      earlier.waits ||= this.native.callWaits(call.name, JSON.stringify(call.values), failed ? output : undefined);
       return this.guard.result(this.#turn, earlier.id, failed, earlier.waits);
     }
     if (this.#recent.push({ id: ++this.#lastId, call, failed, output, waits: false }) > this.rememberedCalls) {
@@ -206,9 +211,9 @@ class Run {
     return this.guard.result(this.#turn, this.#lastId, failed, false);
   }
 
-  /** @param {ToolCall} call */
-  #latest({ name, arguments: values }) {
-    return this.#recent.findLast(({ call }) => call.name === name && sameValue(call.arguments, values));
+  /** @param {Call} call */
+  #latest({ name, values }) {
+    return this.#recent.findLast(({ call }) => call.name === name && sameValue(call.values, values));
   }
 }
 

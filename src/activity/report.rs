@@ -116,10 +116,16 @@ impl Status {
 }
 
 impl Setting {
+    /// A setting that names a key's variable is where users paste the key itself.
+    fn may_hold_a_key(&self) -> bool {
+        let is_variable = |text: &str| text.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'));
+        (self.key.contains("Key") || self.key.contains("Secret")) && !self.value.as_str().is_none_or(is_variable)
+    }
+
     fn describe(&self) -> String {
         let value = match &self.value {
             Value::String(text) if text.is_empty() => "not set".into(),
-            _ if self.secret => "set, not shown".into(),
+            _ if self.secret || self.may_hold_a_key() => "set, not shown".into(),
             Value::Bool(on) => if *on { "on" } else { "off" }.into(),
             Value::String(text) if self.key.ends_with("Url") || text.contains("://") => address(text),
             Value::String(text) => text.clone(),
@@ -185,6 +191,7 @@ mod tests {
                 setting("models", json!("opencode-go/deepseek-v4*"), "default"),
                 setting("repairEnabled", json!(false), "project"),
                 setting("key", json!("hunter2"), "variable"),
+                setting("apiKeyEnv", json!("sk-hunter2"), "user"),
                 setting("baseUrl", json!("https://me:hunter2@gateway.test/hunter2?key=hunter2"), "user"),
                 setting("otherUrl", json!("me:hunter2@gateway.test"), "user"),
             ],
