@@ -10,6 +10,7 @@ const NOTE_IN_A_ROW: u32 = 3;
 const NOTE_IN_A_CYCLE: u32 = 10;
 const FAILURE_LIMIT: u32 = 8;
 const LIMIT: u32 = 20;
+pub const NOTE_START: &str = "[Note: this same call";
 const RULE: &str = "repeated-call";
 
 /// A call with its result.
@@ -96,7 +97,7 @@ fn note(streak: &Streak) -> Step {
     } else {
         "Use the result you have. If you are waiting for a change, sleep in the command that checks."
     };
-    Step::nudge(RULE, format!("[Note: this same call has now had the same result {count}. {advice}]"))
+    Step::nudge(RULE, format!("{NOTE_START} has now had the same result {count}. {advice}]"))
 }
 
 #[cfg(test)]

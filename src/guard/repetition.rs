@@ -22,6 +22,11 @@ pub struct Repetition {
 }
 
 impl Repetition {
+    /// Whether the stream of a saved text would have been stopped.
+    pub fn is_in(text: &str) -> bool {
+        text.len() >= PROSE_LIMIT && Self::default().push(text).is_some()
+    }
+
     pub fn push(&mut self, text: &str) -> Option<Step> {
         let endless = text.as_bytes().chunks(STRIDE).any(|chunk| {
             self.fences.read(chunk);
@@ -109,10 +114,6 @@ mod tests {
 
     use super::*;
 
-    fn stops(text: &str) -> bool {
-        Repetition::default().push(text).is_some()
-    }
-
     fn numbered(lines: usize) -> String {
         (0..lines).fold(String::new(), |mut text, line| {
             writeln!(text, "Step {line} went as planned, like the one before.").unwrap();
@@ -122,19 +123,19 @@ mod tests {
 
     #[test]
     fn a_passage_of_any_size_is_stopped_past_the_limit() {
-        assert!(stops(&"Wait, let me check again.\n".repeat(700)));
-        assert!(!stops(&"Wait, let me check again.\n".repeat(500)));
-        assert!(stops(&"好".repeat(6000)));
-        assert!(stops(&numbered(200).repeat(9)));
-        assert!(!stops(&numbered(200).repeat(7)));
+        assert!(Repetition::is_in(&"Wait, let me check again.\n".repeat(700)));
+        assert!(!Repetition::is_in(&"Wait, let me check again.\n".repeat(500)));
+        assert!(Repetition::is_in(&"好".repeat(6000)));
+        assert!(Repetition::is_in(&numbered(200).repeat(9)));
+        assert!(!Repetition::is_in(&numbered(200).repeat(7)));
     }
 
     #[test]
     fn tables_logs_and_code_may_repeat_for_longer() {
-        assert!(!stops(&numbered(10_000)));
+        assert!(!Repetition::is_in(&numbered(10_000)));
         for (start, line) in [("", "| 0 | 0 | n/a |\n"), ("", "WARN no answer yet\n"), ("```\n", "retry(again);\n")] {
-            assert!(!stops(&format!("{start}{}", line.repeat(3000))), "{line}");
-            assert!(stops(&format!("{start}{}", line.repeat(11_000))), "{line}");
+            assert!(!Repetition::is_in(&format!("{start}{}", line.repeat(3000))), "{line}");
+            assert!(Repetition::is_in(&format!("{start}{}", line.repeat(11_000))), "{line}");
         }
     }
 
