@@ -76,7 +76,7 @@ fn read_call(text: &str, opener: &Tag, is_tool: &dyn Fn(&str) -> bool) -> Result
         (LeakedArguments::Parameters(Vec::new()), body)
     } else if text[body..].trim_start().starts_with('{') {
         read_json(text, body, opener).ok_or(Broken)?
-    } else if !name.is_empty() && Tag::after(text, body).is_some() {
+    } else if !name.is_empty() && Tag::after(text, body).is_some_and(|first| !defines_tool(&first)) {
         read_parameters(text, body, opener).ok_or(Broken)?
     } else {
         return Ok(None);
@@ -115,6 +115,11 @@ fn read_name<'a>(text: &'a str, opener: &Tag<'a>, is_tool: &dyn Fn(&str) -> bool
     };
     let closer = tags(text, element.end).next().filter(|tag| tag.closes)?;
     Some((text[element.end..closer.start].trim(), closer.end))
+}
+
+/// XML that describes a tool looks like a call to it, but for this first element.
+fn defines_tool(first: &Tag) -> bool {
+    first.word == "description" && !first.has_token
 }
 
 fn closes_call(tag: &Tag, opener: &Tag) -> bool {

@@ -20,6 +20,7 @@ pub fn pieces(text: &str, is_tool: &dyn Fn(&str) -> bool) -> Vec<Piece> {
     let mut blocks = Blocks::default();
     // After a backtick that nothing closes, the rest of its line counts as code.
     let mut code_until = 0;
+    let mut in_quotation = false;
     let mut position = 0;
     while let Some(c) = text[position..].chars().next() {
         let before = &text[..position];
@@ -41,18 +42,24 @@ pub fn pieces(text: &str, is_tool: &dyn Fn(&str) -> bool) -> Vec<Piece> {
             }
             code_until = text[position..].find('\n').map_or(text.len(), |length| position + length);
         }
+        in_quotation = match c {
+            '"' => !in_quotation,
+            '“' | '「' => true,
+            '”' | '」' | '\n' => false,
+            _ => in_quotation,
+        };
+        let is_plain = position >= code_until && !in_quotation;
         let may_start_name = c.is_ascii_alphabetic() && !before.ends_with('.') && is_between_sentences(before);
         if !may_start_tag(c) && !may_start_name {
             position += c.len_utf8();
             continue;
         }
-        let stands_alone =
-            || position >= code_until && (is_between_sentences(before) || interrupts_a_word(text, position));
+        let stands_alone = || is_plain && (is_between_sentences(before) || interrupts_a_word(text, position));
         match read_run(text, position, is_tool) {
             Ok((_, end)) if end == position => position += c.len_utf8(),
             Ok((calls, end)) => {
                 if calls.is_empty() {
-                    let is_stray = position >= code_until && is_stray(text, position..end);
+                    let is_stray = is_plain && is_stray(text, position..end);
                     pieces.extend(is_stray.then_some(Piece::Stray(position..end)));
                 } else if stands_alone() {
                     pieces.push(Piece::Calls(Leak { calls, span: position..end }));
@@ -94,7 +101,7 @@ fn is_stray(text: &str, span: Range<usize>) -> bool {
     let (before, after) = (&text[..span.start], &text[span.end..]);
     let rest = after.trim_start_matches([' ', '\t', '\r']);
     let ends_line = rest.is_empty() || rest.starts_with('\n');
-    let is_glued_on = before.ends_with(char::is_alphanumeric) && after.trim_start().is_empty();
+    let is_glued_on = before.ends_with(|c: char| c.is_ascii_alphanumeric()) && after.trim_start().is_empty();
     let sentence_goes_on =
         after.trim_start().starts_with(char::is_lowercase) && !is_between_sentences(before.trim_end());
     ends_line

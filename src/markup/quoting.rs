@@ -6,10 +6,11 @@ pub struct Blocks {
     /// The open fence's character, length and indentation.
     fence: Option<(char, usize, usize)>,
     in_quote: bool,
+    in_list: bool,
 }
 
 impl Blocks {
-    /// Whether this next line belongs to fenced code, indented code or a block quote.
+    /// Whether this next line belongs to fenced code, indented code or a block quote, or continues a list item.
     pub fn quotes(&mut self, line: &str) -> bool {
         let content = line.trim();
         let indentation = &line[..line.len() - line.trim_start().len()];
@@ -25,12 +26,20 @@ impl Blocks {
         if !content.starts_with('>') {
             self.fence = opened_fence(content).map(|(mark, length)| (mark, length, width));
         }
-        self.fence.is_some() || self.in_quote || width >= 4
+        let continues_item = self.in_list && (width > 0 || content.is_empty());
+        self.in_list = continues_item || starts_item(content);
+        self.fence.is_some() || self.in_quote || continues_item || width >= 4
     }
 
     pub fn in_fence(&self) -> bool {
         self.fence.is_some()
     }
+}
+
+fn starts_item(line: &str) -> bool {
+    let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    let marks: &[char] = if after_number.len() < line.len() { &['.', ')'] } else { &['-', '*', '+'] };
+    after_number.strip_prefix(marks).is_some_and(|rest| rest.starts_with(' '))
 }
 
 /// Models also open fences after a list marker or at the end of a sentence.
@@ -73,5 +82,6 @@ pub fn is_between_sentences(before: &str) -> bool {
     let Some(sentence) = line.strip_suffix('.') else { return false };
     let before_number = sentence.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches(' ');
     let is_list_marker = before_number.is_empty() || before_number.ends_with('\n');
-    !is_list_marker && !["e.g", "E.g", "i.e", " eg", " vs", " cf", "."].iter().any(|word| sentence.ends_with(word))
+    !is_list_marker
+        && !["e.g", "E.g", "i.e", " eg", " vs", " cf", " etc", "."].iter().any(|word| sentence.ends_with(word))
 }

@@ -2,7 +2,7 @@
 
 use super::Parameter;
 use super::quoting::Blocks;
-use super::tag::{Ending, Tag, mentions_token, tags};
+use super::tag::{Ending, Role, Tag, mentions_token, tags};
 use super::value::without_separator;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -32,6 +32,12 @@ pub fn split_value(value: &str) -> Option<SplitValue> {
         if tag.closes && body.trim().is_empty() {
             continue;
         }
+        // After the value's own closer, half an opener or the start of another call is residue too.
+        let is_half_opener = next.is_none() && tag.ending == Ending::Missing && !body.contains('\n');
+        let is_next_call = first.ending == Ending::Missing && tag.role() == Role::Invoke;
+        if first.closes && !tag.closes && (is_half_opener || is_next_call) {
+            break;
+        }
         if !tag.opens_parameter() || tag.ending != Ending::Bracket || body.trim().is_empty() {
             return None;
         }
@@ -46,7 +52,12 @@ pub fn split_value(value: &str) -> Option<SplitValue> {
     let kept = if first.closes { before } else { without_separator(before) };
     // A provider consumes a well-formed closer, so a broken one is the mark of its failure.
     let has_broken_closer = markup.iter().any(|tag| tag.closes && tag.ending == Ending::Missing);
-    let is_example = !has_broken_closer && reads_as_example(before, last.closes && last.end < value.len());
+    let has_own_lines = before.ends_with('\n') && last.closes && value.ends_with('\n');
+    let is_example = if has_broken_closer {
+        has_own_lines && introduces_markup(before)
+    } else {
+        has_own_lines || introduces_markup(before)
+    };
     let is_word = kept.trim().is_empty() || kept.ends_with(" `") || kept.ends_with(' ') || ends_in_opening_quote(kept);
     let lacks_bracket = !value[first.start..].starts_with('<');
     (!is_example && !is_word && !lacks_bracket).then_some(SplitValue { kept: kept.len(), swallowed })
@@ -56,13 +67,10 @@ fn ends_in_opening_quote(text: &str) -> bool {
     text.strip_suffix(['"', '\'']).is_some_and(|before| before.is_empty() || before.ends_with([' ', '=', '(']))
 }
 
-fn reads_as_example(before: &str, ends_its_line: bool) -> bool {
+fn introduces_markup(before: &str) -> bool {
     let mut blocks = Blocks::default();
     for line in before.lines() {
         blocks.quotes(line);
     }
-    blocks.in_fence()
-        || mentions_token(before)
-        || before.trim_end().ends_with(':')
-        || (ends_its_line && before.ends_with('\n'))
+    blocks.in_fence() || mentions_token(before) || before.trim_end().ends_with(':')
 }
