@@ -1,11 +1,8 @@
 //! Carries the file's indentation into `newText`.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::lines::{Block, File, Line};
-
-/// The widths of one level, in spaces, that a model may have used.
-const LEVEL_WIDTHS: [isize; 4] = [2, 3, 4, 8];
 
 fn columns(indent: &str) -> usize {
     indent.bytes().map(|byte| if byte == b'\t' { 8 } else { 1 }).sum()
@@ -34,13 +31,18 @@ pub fn has_same_nesting(sent: &[Line], real: &[Line]) -> bool {
 
 /// The indentation of each line of `new` in the file's terms. `None` if there is more than one way to tell.
 pub fn carry(file: &File, old: &Block, matched: &[Line], new: &Block) -> Option<Vec<String>> {
-    let levels = levels(&old.lines, matched)?;
+    let mut levels = levels(&old.lines, matched)?;
     // Then `newText` may have the file's indentation already.
     if new.lines.first().is_some_and(|line| line.indent != old.lines[0].indent && line.indent == matched[0].indent) {
         return None;
     }
     let known: HashMap<_, _> = levels.iter().copied().collect();
     let is_known = new.lines.iter().all(|line| known.contains_key(line.indent));
+    let comments: HashSet<_> =
+        old.lines.iter().filter(|line| continues_comment(line)).map(|line| line.indent).collect();
+    if comments.len() < levels.len() {
+        levels.retain(|(sent, _)| !comments.contains(sent));
+    }
     let scale = if is_known { None } else { Some(scale(file, &levels, &new.lines)?) };
     let convert = |indent: &str| known.get(indent).map(|&real| real.to_owned()).or_else(|| scale?.apply(indent));
     let indent_of = |line: &Line| match line.indent.strip_suffix(' ') {
@@ -119,18 +121,33 @@ fn scale(file: &File, levels: &[(&str, &str)], new: &[Line]) -> Option<Scale> {
     let character = real_character.or(file_level.and_then(|level| level.chars().next())).unwrap_or(sent_character);
     let shift = (character == sent_character).then_some(Scale { origin, sent: 1, real: 1, character });
     let Some(real) = file_level.filter(|level| level.chars().all(|c| c == character)).map(length) else { return shift };
+    let leaves_whole_levels = new_indents.clone().all(|indent| (origin.0 - length(indent)).max(0) % real == 0);
+    let is_same_character = shift.is_some();
+    let shift = shift.filter(|_| leaves_whole_levels);
     let with_width = |sent| Scale { origin, sent, real, character };
-    let widths: &[isize] = if sent_character == '\t' { &[1] } else { &LEVEL_WIDTHS };
+    let widths: &[isize] = if sent_character == '\t' { &[1] } else { &[2, 4] };
     let has_same_depth = |width: isize| origin.0 > 0 && origin.0 * real == origin.1 * width;
-    match new_step {
-        Some(step) if step == real && shift.is_some() => shift,
-        Some(step) if widths.contains(&step) && (step <= 4 || has_same_depth(step)) => Some(with_width(step)),
+    let closer =
+        new.iter().find(|line| length(line.indent) != origin.0).filter(|line| line.rest.starts_with(['}', ')', ']']));
+    let closing_step = closer
+        .map(|line| origin.0 - length(line.indent))
+        .filter(|&step| widths.contains(&step) && origin.0 % step == 0);
+    match new_step.or(closing_step) {
+        Some(step) if step == real && is_same_character => shift,
+        Some(step) if widths.contains(&step) || (step == 8 && has_same_depth(step)) => Some(with_width(step)),
         // Any other step aligns a continued line, which a shift preserves.
         Some(_) => shift,
+        // Lines that only step outwards may leave any number of levels at once.
         None => {
-            let scales = widths.iter().copied().filter(|&width| has_same_depth(width)).map(with_width).chain(shift);
-            let mut fitting = scales.filter(|scale| new_indents.clone().all(|indent| scale.apply(indent).is_some()));
-            fitting.next().filter(|_| fitting.next().is_none())
+            let fits = |scale: &Scale| {
+                new_indents.clone().all(|indent| scale.apply(indent).is_some_and(|it| length(&it) % real == 0))
+            };
+            let scales = widths.iter().filter(|&&width| origin.0 % width == 0).map(|&width| with_width(width));
+            let mut fitting: Vec<_> = scales.chain(shift.filter(|_| origin.0 % real != 0)).filter(fits).collect();
+            if fitting.len() > 1 && shift.is_none() {
+                fitting.retain(|scale| has_same_depth(scale.sent));
+            }
+            fitting.pop().filter(|_| fitting.is_empty())
         }
     }
 }

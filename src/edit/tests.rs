@@ -31,6 +31,9 @@ fn carries_indentation() {
     check(GO, ("    sum := 0\n", ""), ("\tsum := 0\n", ""));
     check(PY, ("\treturn 0", "\tif a:\n\t\tb()"), ("return 0", "if a:\n        b()"));
     check(PY, ("      return 0", "      f(a,\n           b)"), ("return 0", "f(a,\n         b)"));
+    let deep = "a {\n    b {\n        c\n        d\n";
+    check(deep, ("  c\n  d", "  c\n  e\n}"), ("d", "e\n    }"));
+    check(deep, ("\t\t\td", "\t\t\te\n\t\t}"), ("d", "e\n    }"));
     let nested = ("if kg < 0:\n        return None", "if kg < 0:\n        if a:\n            b()");
     check(PY, ("if kg < 0:\n    return None", "if kg < 0:\n    if a:\n        b()"), nested);
     check(PY, ("  if kg < 0:\n    return None", "  if kg < 0:\n    if a:\n      b()"), nested);
@@ -96,6 +99,7 @@ fn declines() {
         ("newText in the file's style", PY, "def tare():\n  return 0", "def tare():\n    return 1"),
         ("shift or width", PY, "\n    return None", "\n    return 1\nx = 1"),
         ("a key", "m = {\n  1: [\n    a,\n  ]\n}", "5: a,", "5: b,"),
+        ("half a level out", PY, "\n  return None", "\n  f(a,\n      b)\nx = 1"),
         ("a key", "a,\n", "403: a,", "403: b,"),
         ("numbers out of order", LIST, "2: plant pears\n9: water plums", "x"),
         ("padded line", LIST, "2: plant pears", "2: plant pears\n   rest"),
