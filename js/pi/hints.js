@@ -63,8 +63,10 @@ function describe(pi, reply, result) {
     builtIn: pi
       .getAllTools()
       .some(({ name, sourceInfo }) => name === result.toolName && sourceInfo.source === "builtin"),
-    path: typeof args.path === "string" ? args.path : undefined,
-    edits: edits.filter((edit) => typeof edit?.oldText === "string" && typeof edit.newText === "string"),
+    path: typeof args.path === "string" ? args.path : null,
+    edits: edits
+      .filter((edit) => typeof edit?.oldText === "string" && typeof edit.newText === "string")
+      .map(({ oldText, newText }) => [oldText, newText]),
     activeTools: pi.getActiveTools(),
   };
 }

@@ -7,8 +7,8 @@ export interface FailedCall {
   malformed: boolean;
   /** False if another extension replaced the tool. */
   builtIn: boolean;
-  path?: string;
-  edits: { oldText: string; newText: string }[];
+  path: string | null;
+  edits: [oldText: string, newText: string][];
   activeTools: string[];
 }
 

@@ -1,27 +1,11 @@
 //! Hints for failed calls.
 
+use napi::Result;
 use napi_derive::napi;
+use serde_json::Value;
 
 use crate::hints;
 use crate::project::Project;
-
-#[napi(object)]
-pub struct FailedEdit {
-    pub old_text: String,
-    pub new_text: String,
-}
-
-#[napi(object)]
-pub struct FailedCall {
-    pub tool: String,
-    pub error: String,
-    pub executed: bool,
-    pub malformed: bool,
-    pub built_in: bool,
-    pub path: Option<String>,
-    pub edits: Vec<FailedEdit>,
-    pub active_tools: Vec<String>,
-}
 
 #[napi]
 pub struct Hints(hints::Hints);
@@ -34,9 +18,7 @@ impl Hints {
     }
 
     #[napi(catch_unwind)]
-    pub fn hint(&mut self, call: FailedCall) -> Option<String> {
-        let FailedCall { tool, error, executed, malformed, built_in, path, edits, active_tools } = call;
-        let edits = edits.into_iter().map(|edit| (edit.old_text, edit.new_text)).collect();
-        self.0.hint(&hints::Failure { tool, error, executed, malformed, built_in, path, edits, active_tools })
+    pub fn hint(&mut self, failure: Value) -> Result<Option<String>> {
+        Ok(self.0.hint(&serde_json::from_value(failure)?))
     }
 }

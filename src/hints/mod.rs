@@ -6,10 +6,13 @@ mod unknown_tool;
 
 use std::path::{Path, PathBuf};
 
+use serde::Deserialize;
+
 use crate::project::Project;
 
 /// A call whose result is an error.
-#[derive(Debug, Default)]
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Failure {
     pub tool: String,
     pub error: String,

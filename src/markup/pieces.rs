@@ -16,6 +16,8 @@ pub enum Piece {
 }
 
 pub fn pieces(text: &str, is_tool: &dyn Fn(&str) -> bool) -> Vec<Piece> {
+    // The readers often look at the end of the text, which must not cost them a long run of spaces each time.
+    let text = text.trim_end();
     let mut pieces = Vec::new();
     let mut blocks = Blocks::default();
     // After a backtick that nothing closes, the rest of its line counts as code.
