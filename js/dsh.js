@@ -1,0 +1,29 @@
+// DeepSeek Harness's entry, reached through the package's root.
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { offerWebTools } from "./dsh/web.js";
+import { loadNative } from "./native.js";
+
+export const name = "pi-deepseek-tools";
+export const inject = ["tools"];
+
+const logFolder = () => join(process.env.DSH_HOME || join(homedir(), ".dsh"), "logs");
+
+/** DSH's own logger prints nothing unless an exporter is mounted. @param {string} text */
+const notice = (text) => void process.stderr.write(`${name}: ${text}\n`);
+
+/**
+ * @param {import("@deepseek-ai/cordis").Context} ctx
+ * @param {unknown} [config]
+ */
+export async function apply(ctx, config) {
+  let native;
+  try {
+    native = loadNative();
+  } catch (error) {
+    return notice(/** @type {Error} */ (error).message);
+  }
+  const client = new native.WebClient("dsh", config ?? null, logFolder());
+  for (const text of client.notices()) notice(text);
+  await offerWebTools(ctx, client, notice);
+}

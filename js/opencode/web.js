@@ -1,0 +1,91 @@
+// The web tools in OpenCode's Code Mode, and DeepSeek as a provider for its `websearch` tool.
+import { SEARCH_PROVIDER, WebTools } from "../web/tools.js";
+
+/**
+ * @import { WebClient, WebSource } from "../types/native.js"
+ * @typedef {import("@opencode/plugin").Plugin.Context} Context
+ */
+
+const NAMESPACES = {
+  deepseek: "Search the web and read pages through DeepSeek.",
+  zhihu: "Search Zhihu and the Chinese web, and ask Zhida.",
+};
+
+/** @param {Context} ctx @param {WebClient} client */
+export async function offerWebTools(ctx, client) {
+  const web = new WebTools(client, { providers: () => providerKeys(ctx) });
+  const tools = client.tools();
+  await ctx.tool.transform((editor) => {
+    for (const tool of tools) {
+      const namespace = tool.service;
+      editor.namespace({ name: namespace, description: NAMESPACES[namespace] });
+      editor.add({
+        name: tool.name.slice(`${namespace}_`.length),
+        description: tool.description,
+        input: tool.parameters,
+        output: tool.output,
+        options: { namespace, permission: tool.name === "deepseek_fetch" ? "webfetch" : "websearch", pinned: true },
+        async execute(args, { signal }) {
+          const { data, text } = await web.output(tool, args, signal);
+          return { output: data, content: text };
+        },
+      });
+    }
+    if (client.option("zhihuDisableNativeWebSearch")) for (const id of ["websearch", "webfetch"]) editor.remove(id);
+  });
+  const provides = tools.some(({ service }) => service === "deepseek") && (await offerProvider(ctx, web));
+  const role = client.option("deepseekWebsearchDefault") ? "default" : "selectable";
+  await web.logStart([...tools.map(({ name }) => name), ...(provides ? [`websearch provider deepseek (${role})`] : [])]);
+}
+
+/**
+ * @param {Context} ctx
+ * @param {WebTools} web
+ * @returns {Promise<boolean>} whether there is a key, without which the provider is left out
+ */
+async function offerProvider(ctx, web) {
+  const findKey = async () => web.client.hasKey("deepseek", await web.keys("deepseek"));
+  let hasKey = await findKey();
+  await ctx.websearch.transform((editor) => {
+    if (!hasKey) return;
+    editor.add({
+      id: "deepseek",
+      name: "DeepSeek",
+      async execute({ query }, { signal }) {
+        const sources = /** @type {WebSource[]} */ ((await web.output(SEARCH_PROVIDER, { query }, signal)).data);
+        return sources.map(({ url, title, text, date }) => ({
+          url,
+          title,
+          content: text,
+          time: date ? { published: Date.parse(date) } : {},
+        }));
+      },
+    });
+    if (web.client.option("deepseekWebsearchDefault")) editor.default.set("deepseek");
+  });
+  // OpenCode's service outlives a login or a logout.
+  await ctx.tool.hook("execute.before", async ({ tool }) => {
+    if (tool !== "websearch" || hasKey === (await findKey())) return;
+    hasKey = !hasKey;
+    await ctx.websearch.reload();
+  });
+  return hasKey;
+}
+
+/** @param {Context} ctx */
+async function providerKeys({ integration, provider }) {
+  /** @param {string} id */
+  async function storedKey(id) {
+    const connection = await integration.connection.active(id);
+    const credential = connection && (await integration.connection.resolve(connection));
+    return credential?.type === "key" ? credential.key : undefined;
+  }
+  // Each look-up fails if the user has removed that provider.
+  const absent = () => undefined;
+  const baseUrl = (await provider.get({ providerID: "deepseek" }).catch(absent))?.data.settings?.baseURL;
+  return {
+    providerKey: await storedKey("deepseek").catch(absent),
+    providerUrls: typeof baseUrl === "string" ? [baseUrl] : [],
+    opencodeGoKey: await storedKey("opencode-go").catch(absent),
+  };
+}

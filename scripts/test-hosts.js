@@ -1,0 +1,53 @@
+// `npm run test:hosts`: installs the packed package into the real OpenCode and DeepSeek Harness, and tests it there.
+import { mkdirSync, writeFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { PACKAGE_ROOT } from "../js/native.js";
+import { buildDebug, run, runTests } from "./run.js";
+
+const CACHE = join(PACKAGE_ROOT, ".cache", "hosts");
+const OPENCODE_VERSIONS = ["2.1.2", "2.2.5"];
+const DSH_VERSION = "0.1.0-rc.8";
+
+/** DSH's own ranges select later releases of Cordis, with which it does not boot. */
+const CORDIS = {
+  "@deepseek-ai/cordis": "4.0.1",
+  "@deepseek-ai/cordis-plugin-group": "1.0.1",
+  "@deepseek-ai/cordis-plugin-hmr": "1.0.16",
+  "@deepseek-ai/cordis-plugin-include": "1.0.6",
+  "@deepseek-ai/cordis-plugin-loader": "1.0.2",
+  "@deepseek-ai/cordis-plugin-timer": "1.1.3",
+};
+
+/**
+ * @param {string} name
+ * @param {object} manifest
+ * @param {[string, ...string[]]} installer
+ */
+function install(name, manifest, [command, ...args]) {
+  const cwd = join(CACHE, name);
+  mkdirSync(cwd, { recursive: true });
+  writeFileSync(join(cwd, "package.json"), JSON.stringify({ private: true, ...manifest }));
+  run(command, ["install", "--ignore-scripts", "--loglevel=error", ...args], { cwd });
+  return join(cwd, "node_modules");
+}
+
+// DSH manages its plugins with pnpm, and npm takes minutes to resolve DSH itself.
+const pnpm = install("pnpm", { dependencies: { pnpm: "10.34.11" } }, ["npm", "--no-audit", "--no-fund"]);
+process.env.PATH = `${join(pnpm, ".bin")}${delimiter}${process.env.PATH}`;
+
+// `@opencode/cli` would bring the builds for other C libraries and processors too.
+const build = `@opencode/cli-${process.platform}-${process.arch}`;
+const openCodes = OPENCODE_VERSIONS.map((version) => [`opencode-${version}`, `npm:${build}@${version}`]);
+const dependencies = { "@deepseek-ai/dsh": DSH_VERSION, ...Object.fromEntries(openCodes) };
+const hosts = install("hosts", { dependencies, pnpm: { overrides: CORDIS } }, [
+  "pnpm",
+  "--node-linker=hoisted",
+  "--no-frozen-lockfile",
+]);
+
+buildDebug();
+const tarball = join(CACHE, "pi-deepseek-tools.tgz");
+run("pnpm", ["pack", "--config.ignore-scripts=true", "--out", tarball], { stdio: ["ignore", "ignore", "inherit"] });
+
+const files = process.argv.length > 2 ? process.argv.slice(2) : ["__test__/hosts/*.test.js"];
+runTests(files, { HOSTS: hosts, OPENCODE_VERSIONS: OPENCODE_VERSIONS.join(), TARBALL: tarball });
