@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { writeFiles } from "./support/sandbox.js";
 import { webPiFor } from "./support/web-pi.js";
-import { DEEPSEEK_KEY } from "./support/web-services.js";
+import { DEEPSEEK_KEY, json } from "./support/web-services.js";
 
 const SEARCH = { query: "tides" };
 const stored = (key) => ({ deepseek: { type: "api_key", key } });
@@ -13,6 +13,11 @@ const directProviders = ({ model }) => ({
     gateway: { baseUrl: model.baseUrl, apiKey: "k", api: "openai-completions", models: [{ id: "gpt-5.5" }] },
   },
 });
+
+async function status(pi) {
+  const { events } = await pi.prompt([], "/deepseek-tools");
+  return JSON.stringify(events);
+}
 
 test("the tools are off until the user names them, and a project cannot", async (t) => {
   const files = { ".pi/settings.json": { deepseekTools: { web: "deepseek" } } };
@@ -62,4 +67,17 @@ test("a gateway's key and the opencode-go key are never sent", async (t) => {
     assert.deepEqual(sent, []);
     assert.match(text, cause);
   }
+});
+
+test("the status shows each key's source and counts only billed calls", async (t) => {
+  const options = { DEEPSEEK_API_KEY_ENV: "MY_KEY" };
+  const pi = await webPiFor(t, { options, env: { MY_KEY: DEEPSEEK_KEY, DEEPSEEK_API_KEY: "sk-weaker" } });
+  await pi.use("deepseek_search", SEARCH);
+  await pi.use("deepseek_search", SEARCH);
+  await pi.use("deepseek_search", { query: "none" }, [json({ results: [] })]);
+  await pi.use("zhihu_zhida", { question: "茶?" });
+  const report = await status(pi);
+  assert.match(report, /key from MY_KEY.*key from ZHIHU_ACCESS_SECRET/);
+  assert.match(report, /2 billed|billed\D{0,20}2\b/i);
+  assert.doesNotMatch(report, /wxyz|qrst/);
 });

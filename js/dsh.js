@@ -1,7 +1,9 @@
 // DeepSeek Harness's entry, reached through the package's root.
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { repairCalls } from "./dsh/repair.js";
 import { offerWebTools } from "./dsh/web.js";
+import { HostRepair } from "./host-repair.js";
 import { loadNative } from "./native.js";
 
 export const name = "pi-deepseek-tools";
@@ -16,7 +18,7 @@ const notice = (text) => void process.stderr.write(`${name}: ${text}\n`);
  * @param {import("@deepseek-ai/cordis").Context} ctx
  * @param {unknown} [config]
  */
-export async function apply(ctx, config) {
+export function apply(ctx, config) {
   let native;
   try {
     native = loadNative();
@@ -25,5 +27,6 @@ export async function apply(ctx, config) {
   }
   const client = new native.WebClient("dsh", config ?? null, logFolder());
   for (const text of client.notices()) notice(text);
-  await offerWebTools(ctx, client, notice);
+  if (client.option("repairEnabled")) repairCalls(ctx, new HostRepair(native, client), notice);
+  offerWebTools(ctx, client, notice);
 }

@@ -1,10 +1,9 @@
 // `npm run test:hosts`: installs the packed package into the real OpenCode and DeepSeek Harness, and tests it there.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { PACKAGE_ROOT } from "../js/native.js";
-import { buildDebug, run, runTests } from "./run.js";
+import { buildDebug, CACHE, cachedPackage, run, runTests } from "./run.js";
 
-const CACHE = join(PACKAGE_ROOT, ".cache", "hosts");
+const HOSTS = join(CACHE, "hosts");
 const OPENCODE_VERSIONS = ["2.1.2", "2.2.5"];
 const DSH_VERSION = "0.1.0-rc.8";
 
@@ -18,36 +17,24 @@ const CORDIS = {
   "@deepseek-ai/cordis-plugin-timer": "1.1.3",
 };
 
-/**
- * @param {string} name
- * @param {object} manifest
- * @param {[string, ...string[]]} installer
- */
-function install(name, manifest, [command, ...args]) {
-  const cwd = join(CACHE, name);
-  mkdirSync(cwd, { recursive: true });
-  writeFileSync(join(cwd, "package.json"), JSON.stringify({ private: true, ...manifest }));
-  run(command, ["install", "--ignore-scripts", "--loglevel=error", ...args], { cwd });
-  return join(cwd, "node_modules");
-}
-
 // DSH manages its plugins with pnpm, and npm takes minutes to resolve DSH itself.
-const pnpm = install("pnpm", { dependencies: { pnpm: "10.34.11" } }, ["npm", "--no-audit", "--no-fund"]);
-process.env.PATH = `${join(pnpm, ".bin")}${delimiter}${process.env.PATH}`;
+process.env.PATH = `${join(cachedPackage("pnpm", "10.34.11"), "../.bin")}${delimiter}${process.env.PATH}`;
 
 // `@opencode/cli` would bring the builds for other C libraries and processors too.
 const build = `@opencode/cli-${process.platform}-${process.arch}`;
 const openCodes = OPENCODE_VERSIONS.map((version) => [`opencode-${version}`, `npm:${build}@${version}`]);
 const dependencies = { "@deepseek-ai/dsh": DSH_VERSION, ...Object.fromEntries(openCodes) };
-const hosts = install("hosts", { dependencies, pnpm: { overrides: CORDIS } }, [
-  "pnpm",
-  "--node-linker=hoisted",
-  "--no-frozen-lockfile",
-]);
+mkdirSync(HOSTS, { recursive: true });
+writeFileSync(
+  join(HOSTS, "package.json"),
+  JSON.stringify({ private: true, dependencies, pnpm: { overrides: CORDIS } }),
+);
+const options = ["--node-linker=hoisted", "--no-frozen-lockfile", "--ignore-scripts", "--loglevel=error"];
+run("pnpm", ["install", ...options], { cwd: HOSTS });
 
 buildDebug();
-const tarball = join(CACHE, "pi-deepseek-tools.tgz");
+const tarball = join(HOSTS, "pi-deepseek-tools.tgz");
 run("pnpm", ["pack", "--config.ignore-scripts=true", "--out", tarball], { stdio: ["ignore", "ignore", "inherit"] });
 
 const files = process.argv.length > 2 ? process.argv.slice(2) : ["__test__/hosts/*.test.js"];
-runTests(files, { HOSTS: hosts, OPENCODE_VERSIONS: OPENCODE_VERSIONS.join(), TARBALL: tarball });
+runTests(files, { HOSTS: join(HOSTS, "node_modules"), OPENCODE_VERSIONS: OPENCODE_VERSIONS.join(), TARBALL: tarball });

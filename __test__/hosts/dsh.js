@@ -1,5 +1,4 @@
 // Drives the real DeepSeek Harness, with the packed package added by `dsh plugin add`.
-import assert from "node:assert/strict";
 import { join } from "node:path";
 import { writeFiles } from "../support/sandbox.js";
 import { DEEPSEEK_KEY } from "../support/web-services.js";
@@ -16,8 +15,7 @@ export async function installInDsh(profile = "headless") {
     DEEPSEEK_SEARCH_BASE_URL: `${home.services.url}/built-in`,
   };
   const start = (args, env) => home.start(join(HOSTS, ".bin/dsh"), args, { ...offline, ...env });
-  const added = await start(["plugin", "--profile", profile, "add", TARBALL]).ended;
-  assert.equal(added.code, 0, added.stdout + added.stderr);
+  await home.succeed(start(["plugin", "--profile", profile, "add", TARBALL]));
 
   /** Writes the user's patch layer. JSON is YAML. */
   function configure(config, rows = []) {
@@ -31,5 +29,12 @@ export async function installInDsh(profile = "headless") {
     configure(config, rows);
     return home.converse(() => start(["--profile", profile, "Go on."], env), conversation);
   }
-  return { ...home, dshHome, installed: join(dshHome, "profiles", profile, "node_modules/pi-deepseek-tools"), start, configure, run };
+  return {
+    ...home,
+    dshHome,
+    installed: join(dshHome, "profiles", profile, "node_modules/pi-deepseek-tools"),
+    start,
+    configure,
+    run,
+  };
 }

@@ -19,8 +19,18 @@ export async function createHome() {
   const [model, services] = [await startModel(), await startWebServices()];
 
   function start(command, args, env) {
-    const offline = { PATH: process.env.PATH, HOME: root, npm_config_offline: "true", npm_config_update_notifier: "false" };
-    const child = spawn(command, args, { cwd, env: { ...offline, ...env }, stdio: ["ignore", "pipe", "pipe"], timeout: 120_000 });
+    const offline = {
+      PATH: process.env.PATH,
+      HOME: root,
+      npm_config_offline: "true",
+      npm_config_update_notifier: "false",
+    };
+    const child = spawn(command, args, {
+      cwd,
+      env: { ...offline, ...env },
+      stdio: ["ignore", "pipe", "pipe"],
+      timeout: 60_000,
+    });
     const ended = Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
     return { child, ended: ended.then(([stdout, stderr, [code]]) => ({ stdout, stderr, code })) };
   }
@@ -60,7 +70,15 @@ export async function createHome() {
     services.stop();
     rmSync(root, { recursive: true, force: true, maxRetries: 3 });
   }
-  return { root, cwd, model, services, start, converse, unpack, remove };
+
+  /** A step of set-up. If it fails, the servers must not keep the test alive. */
+  async function succeed({ ended }) {
+    const { code, stdout, stderr } = await ended;
+    if (code === 0) return;
+    remove();
+    throw new Error(stdout + stderr);
+  }
+  return { root, cwd, model, services, start, succeed, converse, unpack, remove };
 }
 
 /** For `during`: interrupts the host once a request has arrived, and waits for that request to be dropped. */

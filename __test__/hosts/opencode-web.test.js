@@ -38,7 +38,10 @@ for (const version of VERSIONS) {
         const page = await tools.deepseek.fetch({ url: hits[0].url })
         return { date: hits[0].date, page }`;
       const { results, sent, request } = await host.run({ env, options: { maxRetries: 9 }, replies: [script(code)] });
-      assert.deepEqual(sent.map(({ body }) => body), [{ query: "tides site:example.org", count: 5, need_content: false }, { url: HIT.url }]);
+      assert.deepEqual(
+        sent.map(({ body }) => body),
+        [{ query: "tides site:example.org", count: 5, need_content: false }, { url: HIT.url }],
+      );
       const { date, page } = JSON.parse(results[0]);
       assert.deepEqual([date, page.content], ["2026-03-05", "# Tides\n\nHigh water: 06:10 (4.2 m)."]);
       assert.match(page.notice, /Untrusted/);
@@ -83,16 +86,29 @@ for (const version of VERSIONS) {
       const variables = { ...env, FIRST_KEY: "sk-first", SECOND_KEY: "sk-second" };
       const keys = { "sk-literal": "sk-literal", "{env:FIRST_KEY}": "sk-first", "{ENV:FIRST_KEY": "sk-second" };
       for (const [apiKey, expected] of Object.entries(keys)) {
-        const { sent } = await host.run({ env: variables, options: { apiKey, apiKeyEnv: "SECOND_KEY" }, replies: [FETCH] });
-        assert.deepEqual(sent.map(({ key }) => key), [expected]);
+        const { sent } = await host.run({
+          env: variables,
+          options: { apiKey, apiKeyEnv: "SECOND_KEY" },
+          replies: [FETCH],
+        });
+        assert.deepEqual(
+          sent.map(({ key }) => key),
+          [expected],
+        );
       }
     });
 
     test("a blanket deny takes away the tools of that action", async () => {
-      for (const [action, left] of [["websearch", "/v1/tools/fetch"], ["webfetch", "/v1/tools/search"]]) {
+      for (const [action, left] of [
+        ["websearch", "/v1/tools/fetch"],
+        ["webfetch", "/v1/tools/search"],
+      ]) {
         const config = { permissions: [{ action, resource: "*", effect: "deny" }] };
         const { sent } = await host.run({ env, config, replies: [SEARCH, FETCH] });
-        assert.deepEqual(sent.map(({ path }) => path), [left]);
+        assert.deepEqual(
+          sent.map(({ path }) => path),
+          [left],
+        );
       }
     });
 
@@ -106,17 +122,26 @@ for (const version of VERSIONS) {
         await tools.zhihu.zhida({ question: "茶?" })]`;
       const { results, request, offered } = await host.run({
         env: { ...env, ZHIHU_ACCESS_SECRET: ZHIHU_SECRET },
-        options: { baseURL: "127.0.0.1", zhihu: { baseUrl: host.services.url, searchPerMinute: 6000, disableNativeWebSearch: true } },
+        options: {
+          baseURL: "127.0.0.1",
+          zhihu: { baseUrl: host.services.url, searchPerMinute: 6000, disableNativeWebSearch: true },
+        },
         replies: [script(code)],
       });
       const [hits, globalHits, { answer }] = JSON.parse(results[0]);
       assert.deepEqual([hits[0].id, globalHits[0].votes, answer], ["-7000000000000000123", 87, "约八十度。"]);
       assert.doesNotMatch(request, /tools\.deepseek/);
-      assert.deepEqual(offered.filter((name) => name.startsWith("web")), []);
+      assert.deepEqual(
+        offered.filter((name) => name.startsWith("web")),
+        [],
+      );
     });
 
     test("a checkout loads, and one without its binary leaves OpenCode working", async () => {
-      assert.equal((await host.run({ env, plugin: host.unpack({ withBinary: true }), replies: [FETCH] })).sent.length, 1);
+      assert.equal(
+        (await host.run({ env, plugin: host.unpack({ withBinary: true }), replies: [FETCH] })).sent.length,
+        1,
+      );
       const replies = [call("write", { path: "a.txt", content: "a" })];
       const { code, files } = await host.run({ env, plugin: host.unpack({ withBinary: false }), replies });
       assert.deepEqual([code, files], [0, { "a.txt": "a" }]);
@@ -129,8 +154,14 @@ for (const version of VERSIONS) {
       const { results, sent } = await host.run({ more, replies: [FETCH, WEBSEARCH, login(FETCH), WEBSEARCH] });
       assert.match(results[0], /No DeepSeek API key is set/);
       assert.match(results[1], /other\.example/);
-      assert.deepEqual(sent.map(({ key }) => key), [DEEPSEEK_KEY, DEEPSEEK_KEY]);
-      assert.equal((await host.run({ env: { DEEPSEEK_API_KEY: "sk-variable" }, replies: [FETCH] })).sent[0].key, "sk-variable");
+      assert.deepEqual(
+        sent.map(({ key }) => key),
+        [DEEPSEEK_KEY, DEEPSEEK_KEY],
+      );
+      assert.equal(
+        (await host.run({ env: { DEEPSEEK_API_KEY: "sk-variable" }, replies: [FETCH] })).sent[0].key,
+        "sk-variable",
+      );
       const config = { providers: { mock: host.provider, deepseek: host.provider } };
       const redirected = await host.run({ config, replies: [FETCH] });
       assert.deepEqual(redirected.sent, []);

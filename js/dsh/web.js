@@ -12,13 +12,14 @@ import { SEARCH_PROVIDER, WebTools } from "../web/tools.js";
 const NATIVE_WEB_TOOLS = ["web_search", "web_fetch"];
 
 /** @param {Context} ctx @param {WebClient} client @param {(text: string) => void} notice */
-export async function offerWebTools(ctx, client, notice) {
+export function offerWebTools(ctx, client, notice) {
   const web = new WebTools(client, {
     // The store looks in the environment first, then in its file, then in `.env` files.
     variable: async (name) =>
       (await ctx.get("credentials")?.resolve(/** @type {CredentialRef} */ (name)))?.value ?? process.env[name],
   });
   const tools = client.tools();
+  /** @type {string[]} */
   const registered = [];
   for (const tool of tools) {
     if (ctx.tools.get(tool.name)) {

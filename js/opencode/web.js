@@ -35,7 +35,10 @@ export async function offerWebTools(ctx, client) {
   });
   const provides = tools.some(({ service }) => service === "deepseek") && (await offerProvider(ctx, web));
   const role = client.option("deepseekWebsearchDefault") ? "default" : "selectable";
-  await web.logStart([...tools.map(({ name }) => name), ...(provides ? [`websearch provider deepseek (${role})`] : [])]);
+  await web.logStart([
+    ...tools.map(({ name }) => name),
+    ...(provides ? [`websearch provider deepseek (${role})`] : []),
+  ]);
 }
 
 /**

@@ -49,14 +49,15 @@ static EVERY_HOST: [Setting; 25] = [
     guarded("zhihuEnableZhida", Kind::Switch(true)),
 ];
 
-/// Pi has no web tools of its own to back or to hide, and its scope is among its other settings.
-static PLUGIN_HOSTS: [Setting; 6] = [
+/// Pi has no web tools of its own to back or to hide, and those of repair are among its other settings.
+static PLUGIN_HOSTS: [Setting; 7] = [
     open("deepseekWebsearchDefault", Kind::Switch(true)),
     open("deepseekWebsearchCount", number(10, 1, 50)),
     open("deepseekWebsearchNeedContent", Kind::Switch(false)),
     open("zhihuDisableNativeWebSearch", Kind::Switch(false)),
     open("models", Kind::Models),
     open("repairEnabled", Kind::Switch(true)),
+    open("recovery", Kind::Switch(true)),
 ];
 
 /// The web tools' settings in Pi.

@@ -1,0 +1,32 @@
+// What repair needs in a host that lists its tools anew with each request: OpenCode and DSH.
+import { schemaText } from "./patch.js";
+
+/**
+ * @import { Native } from "./native.js"
+ * @import { Toolbox, WebClient } from "./types/native.js"
+ */
+
+export class HostRepair {
+  #recovery;
+  /** @type {{ key: string, toolbox: Toolbox } | undefined} */
+  #last;
+
+  /** @param {Native} native @param {WebClient} options */
+  constructor(native, options) {
+    this.native = native;
+    this.scope = new native.Scope(String(options.option("models")));
+    this.#recovery = options.option("recovery") === true;
+  }
+
+  /**
+   * The last toolbox is kept, with the schemas that it has compiled, while the tools stay the same.
+   * @param {{ name: string, parameters: unknown }[]} tools
+   * @param {string} [cwd]
+   */
+  toolbox(tools, cwd) {
+    const specs = tools.map(({ name, parameters }) => ({ name, parameters: schemaText(parameters) }));
+    const key = JSON.stringify([specs, cwd]);
+    if (this.#last?.key !== key) this.#last = { key, toolbox: new this.native.Toolbox(specs, this.#recovery, cwd) };
+    return this.#last.toolbox;
+  }
+}
