@@ -22,6 +22,9 @@ export async function createHome() {
     const offline = {
       PATH: process.env.PATH,
       HOME: root,
+      // Whatever a host sends to a remote address ends at the stand-in, which opens no tunnel.
+      HTTPS_PROXY: services.url,
+      NO_PROXY: "127.0.0.1,localhost",
       npm_config_offline: "true",
       npm_config_update_notifier: "false",
     };

@@ -42,7 +42,7 @@ for (const version of VERSIONS) {
 
     test("the default scope is Pi's, and repair can be switched off", async () => {
       const replies = [call("write_file", { file_path: "new.txt", contents: "new" })];
-      const config = { model: "opencode-go/deepseek-v4-scripted", providers: { "opencode-go": host.provider } };
+      const config = { model: "opencode-go/deepseek-v4-pro", providers: { "opencode-go": host.provider } };
       const wrote = async (more) => "new.txt" in (await run(replies, { options: {}, ...more })).files;
       const off = { config, options: { repairEnabled: false } };
       assert.deepEqual([await wrote({}), await wrote({ config }), await wrote(off)], [false, true, false]);

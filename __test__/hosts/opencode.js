@@ -40,13 +40,13 @@ export async function installInOpenCode(version) {
   const provider = {
     package: "@opencode/ai/providers/openai-compatible",
     settings: { baseURL: home.model.baseUrl, apiKey: "model-key" },
-    // An id that OpenCode's catalog lacks, so that nothing of a real model's entry applies.
-    models: { "deepseek-v4-scripted": { settings: { baseURL: home.model.baseUrl } } },
+    // A model in OpenCode's catalog can have an address of its own.
+    models: { "deepseek-v4-pro": { settings: { baseURL: home.model.baseUrl } } },
   };
   const base = {
     update: "disable",
     share: "disabled",
-    model: "mock/deepseek-v4-scripted",
+    model: "mock/deepseek-v4-pro",
     providers: { mock: provider },
   };
   writeFiles(home.root, { [CONFIG]: { ...base, plugins: REMOVED } });
@@ -61,7 +61,18 @@ export async function installInOpenCode(version) {
     const entry = { package: plugin, options: { baseURL: home.services.url, ...options } };
     writeFiles(home.root, { [CONFIG]: { ...base, plugins: [...REMOVED, ...more, entry], ...config } });
     rmSync(logPath(), { force: true });
-    const args = ["run", "--standalone", "--title", "test", "--format", "json", "Go on."];
+    // Without the flag, OpenCode falls back to another model if it cannot find the configured one.
+    const args = [
+      "run",
+      "--standalone",
+      "--model",
+      config?.model ?? base.model,
+      "--title",
+      "test",
+      "--format",
+      "json",
+      "Go on.",
+    ];
     return home.converse(() => start(args, env), conversation);
   }
 

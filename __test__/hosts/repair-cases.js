@@ -7,7 +7,7 @@ export const FILES = { "a.txt": "one\ntwo\nthree\nfour\n", "b.txt": "x x\n", "su
 export const REPAIRED = [
   call("read_file", { target_file: "a.txt", start_line: 2, end_line: 3 }),
   call("read", { arguments: { file: "b.txt", limit: "5", offset: null } }),
-  call("edit", { path: "a.txt", edits: '[{"oldText":"two","newText":"2"}]' }),
+  call("edit", { path: "a.txt", edits: [{ oldText: "two", newText: "2" }] }),
   call("Edit", { filePath: "b.txt", old_str: "x", new_str: "y", replace_all: "true" }),
   call("write_file", { filename: "[notes.md](http://notes.md)", contents: '{"a": 1}' }),
   call("run_terminal_cmd", { cmd: "echo here > here.txt", cwd: "sub", description: "Mark the folder" }),
