@@ -1,12 +1,12 @@
 // A scratch home in which a host reaches only the scripted model and the stand-in services.
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { startModel } from "../support/model.js";
-import { readFiles, writeFiles } from "../support/sandbox.js";
+import { PACKAGE, readFiles, writeFiles } from "../support/sandbox.js";
 import { startWebServices } from "../support/web-services.js";
 
 export const { HOSTS, TARBALL } = process.env;
@@ -60,11 +60,13 @@ export async function createHome() {
     };
   }
 
-  /** The packed package as a folder, as a checkout is. */
-  function unpack({ withBinary }) {
+  /** A copy of this checkout's code. */
+  function checkout({ withBinary }) {
     const folder = mkdtempSync(join(root, "checkout-"));
-    execFileSync("tar", ["-xzf", TARBALL, "-C", folder, "--strip-components=1"]);
-    if (!withBinary) for (const name of readdirSync(folder)) if (name.endsWith(".node")) rmSync(join(folder, name));
+    const wanted = (name) => /^js$|\.js$|^package\.json$/.test(name) || (withBinary && name.endsWith(".node"));
+    for (const name of readdirSync(PACKAGE).filter(wanted)) {
+      cpSync(join(PACKAGE, name), join(folder, name), { recursive: true });
+    }
     return folder;
   }
 
@@ -81,7 +83,7 @@ export async function createHome() {
     remove();
     throw new Error(stdout + stderr);
   }
-  return { root, cwd, model, services, start, succeed, converse, unpack, remove };
+  return { root, cwd, model, services, start, succeed, converse, checkout, remove };
 }
 
 /** For `during`: interrupts the host once a request has arrived, and waits for that request to be dropped. */

@@ -112,6 +112,14 @@ for (const version of VERSIONS) {
       }
     });
 
+    test("as the docs warn, OpenCode applies no ask rule or rule for one resource", async () => {
+      const permissions = [
+        { action: "websearch", resource: "*", effect: "ask" },
+        { action: "webfetch", resource: "https://example.org/*", effect: "deny" },
+      ];
+      assert.equal((await host.run({ env, config: { permissions }, replies: [SEARCH, FETCH] })).sent.length, 2);
+    });
+
     test("an interrupt cancels the request", async () => {
       await host.run({ env, replies: [FETCH], web: [stall], during: interruptRequest(host.services) });
       assert.match(host.log(), /deepseek_fetch aborted attempts=1/);
@@ -139,11 +147,11 @@ for (const version of VERSIONS) {
 
     test("a checkout loads, and one without its binary leaves OpenCode working", async () => {
       assert.equal(
-        (await host.run({ env, plugin: host.unpack({ withBinary: true }), replies: [FETCH] })).sent.length,
+        (await host.run({ env, plugin: host.checkout({ withBinary: true }), replies: [FETCH] })).sent.length,
         1,
       );
       const replies = [call("write", { path: "a.txt", content: "a" })];
-      const { code, files } = await host.run({ env, plugin: host.unpack({ withBinary: false }), replies });
+      const { code, files } = await host.run({ env, plugin: host.checkout({ withBinary: false }), replies });
       assert.deepEqual([code, files], [0, { "a.txt": "a" }]);
       assert.match(host.log("opencode.log"), /The native addon is missing/);
     });
