@@ -108,6 +108,14 @@ describe("in one Pi", () => {
     assertGaveUp(await pi.prompt(times(12, batch)), 8, /failed 7 times/);
     const cycle = await pi.prompt(times(60, (index) => (index % 2 ? FAILING : call("ls", {}))));
     assertGaveUp(cycle, 40, /same result 19 times/);
+    assert.equal(cycle.results.filter(({ text }) => /same result 10 times/.test(text)).length, 2);
+  });
+
+  test("a loop is counted from its start, after any amount of other work", async () => {
+    for (const before of [14, 15, 16, 17]) {
+      const work = times(before, (index) => call("ls", { limit: index + 1 }));
+      assertGaveUp(await pi.prompt([...work, ...times(9, FAILING)]), before + 8, /failed 7 times/);
+    }
   });
 
   test("changing results, waiting and progress between repeats are left alone", async () => {

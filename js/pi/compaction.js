@@ -3,7 +3,7 @@
 // Pi has no hook for a summary. An extension can write the summary itself, but it cannot see whether another one
 // already has, and Pi then forgets the file lists that it carries from one compaction to the next. So Pi compacts as
 // always, and the provider's `streamSimple` is wrapped until it is done.
-import { textOf } from "./guard.js";
+import { textOf } from "./run.js";
 
 /**
  * @import { AssistantMessageEventStream } from "@earendil-works/pi-ai"

@@ -1,12 +1,11 @@
 // Tells the run guards what happens in a run, and carries out their steps.
+import { Run } from "./run.js";
 
 /**
- * @import { AssistantMessage, Message, ToolResultMessage } from "@earendil-works/pi-ai"
+ * @import { AssistantMessage, ToolResultMessage } from "@earendil-works/pi-ai"
  * @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent"
  * @import { GuardStep, RepetitionGuard } from "../types/native.js"
  * @import { Runtime } from "./runtime.js"
- * @typedef {{ name: string, values: object }} Call
- * @typedef {{ id: number, call: Call, failed: boolean, output: string, waits: boolean }} Exchange
  */
 
 const FEATURE = "the run guard";
@@ -34,14 +33,6 @@ export function guardRuns(pi, runtime) {
   });
 }
 
-/** @param {Message["content"]} content */
-export function textOf(content) {
-  if (typeof content === "string") return content;
-  let text = "";
-  for (const block of content) if (block.type === "text") text += block.text;
-  return text;
-}
-
 /**
  * @param {ExtensionAPI} pi
  * @param {Runtime} runtime
@@ -49,12 +40,12 @@ export function textOf(content) {
 function watchMessages(pi, runtime) {
   const { rememberedCalls, stride } = runtime.native.guardLimits();
   const endStream = watchStream(pi, runtime, stride);
-  let run = new Run(runtime, rememberedCalls, "");
+  let run = new Run(runtime.native, rememberedCalls, "");
 
   /** @param {AssistantMessage} reply @param {ExtensionContext} ctx */
   function onReply(reply, ctx) {
     const repetition = endStream();
-    if (!runtime.covers(reply.provider, reply.model)) return run.skip();
+    if (!runtime.covers(reply.provider, reply.model)) return void run.skip();
     if (repetition) return stop({ ...reply, content: [] }, repetition);
     const step = run.reply(reply);
     if (!step) return;
@@ -106,7 +97,7 @@ function watchMessages(pi, runtime) {
     runtime.safely(FEATURE, ({ message }, ctx) => {
       if (message.role === "toolResult") return onResult(message);
       if (message.role === "assistant") return onReply(message, ctx);
-      if (message.role === "user") run = new Run(runtime, rememberedCalls, message.content);
+      if (message.role === "user") run = new Run(runtime.native, rememberedCalls, message.content);
     }),
   );
 }
@@ -147,92 +138,4 @@ function watchStream(pi, runtime, stride) {
     step = null;
     return ended;
   };
-}
-
-/** The calls and results since the last user message. They are compared here, so that none is copied to the core. */
-class Run {
-  /** @type {Exchange[]} */
-  #recent = [];
-  /** @type {Call[]} */
-  #calls = [];
-  #turn = 0;
-  #lastId = 0;
-  #repeating = false;
-
-  /**
-   * @param {Runtime} runtime
-   * @param {number} rememberedCalls
-   * @param {Message["content"]} prompt
-   */
-  constructor({ native }, rememberedCalls, prompt) {
-    this.native = native;
-    this.guard = new native.RunGuard();
-    this.rememberedCalls = rememberedCalls;
-    this.prompt = prompt;
-  }
-
-  skip() {
-    this.#calls.length = 0;
-  }
-
-  /** @param {AssistantMessage} reply */
-  reply({ content, stopReason }) {
-    this.#calls = [];
-    // Pi's `edit` changes its arguments in place, after which the same call would look like another.
-    for (const block of content) {
-      if (block.type === "toolCall") this.#calls.push({ name: block.name, values: { ...block.arguments } });
-    }
-    if (stopReason === "error" || stopReason === "aborted") return null;
-    this.#turn++;
-    if (this.#calls.length === 0) {
-      return stopReason === "length" ? null : this.guard.reply(textOf(content), textOf(this.prompt));
-    }
-    if (!this.#repeating) return null;
-    const ids = this.#calls.map((call) => this.#latest(call)?.id);
-    return this.guard.calls(this.#turn, ids);
-  }
-
-  /** @param {ToolResultMessage} result */
-  result(result) {
-    // Results come in the order of the calls, whose ids some gateways do not keep unique.
-    const call = this.#calls.shift();
-    if (!call) return null;
-    const failed = result.isError;
-    const output = outputOf(result);
-    const earlier = this.#recent.some((exchange) => exchange.output === output) ? this.#latest(call) : undefined;
-    this.#repeating = earlier?.output === output && earlier.failed === failed;
-    if (earlier && this.#repeating) {
-      earlier.waits ||= this.native.callWaits(call.name, JSON.stringify(call.values), failed ? output : undefined);
-      return this.guard.result(this.#turn, earlier.id, failed, earlier.waits);
-    }
-    if (this.#recent.push({ id: ++this.#lastId, call, failed, output, waits: false }) > this.rememberedCalls) {
-      this.#recent.shift();
-    }
-    return this.guard.result(this.#turn, this.#lastId, failed, false);
-  }
-
-  /** @param {Call} call */
-  #latest({ name, values }) {
-    return this.#recent.findLast(({ call }) => call.name === name && sameValue(call.values, values));
-  }
-}
-
-/** A result's content, without the name of the temporary file that Pi makes anew for each long output. @param {ToolResultMessage} result */
-function outputOf({ content, details }) {
-  let output = "";
-  for (const block of content) output += block.type === "text" ? block.text : block.data;
-  const file = /** @type {{ fullOutputPath?: string } | undefined} */ (details)?.fullOutputPath;
-  return file ? output.replace(file, "") : output;
-}
-
-/**
- * Whether two JSON values are equal, in any order of keys. Node's own deep comparison takes a millisecond to load.
- * @param {any} left
- * @param {any} right
- * @returns {boolean}
- */
-function sameValue(left, right) {
-  if (!left || !right || typeof left !== "object" || typeof right !== "object") return left === right;
-  const keys = Object.keys(left);
-  return keys.length === Object.keys(right).length && keys.every((key) => sameValue(left[key], right[key]));
 }

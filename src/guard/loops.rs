@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::Step;
 
-/// How many different calls are remembered, which bounds the length of a cycle that can be seen.
+/// How many different calls are remembered.
 pub const REMEMBERED_CALLS: usize = 32;
 const NOTE_IN_A_ROW: u32 = 3;
 const NOTE_IN_A_CYCLE: u32 = 10;

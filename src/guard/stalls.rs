@@ -25,7 +25,7 @@ impl Stall {
         let answer = answer_in(text);
         if markup::is_residue_only(answer) {
             Some(Self::Dead)
-        } else if markup::holds_call(answer) {
+        } else if answer.contains(['<', '>']) && markup::holds_call(answer) {
             meant_to_call(answer, prompt).then_some(Self::LostCall)
         } else {
             announces_step(answer, prompt).then_some(Self::Announced)

@@ -28,7 +28,13 @@ pub fn waits(tool: &str, arguments: &Value, error: Option<&str>) -> bool {
     }
     let mut scripts = SCRIPT_FIELDS.iter().filter_map(|field| arguments.get(field)?.as_str());
     tool.split(['_', '-']).any(|word| WAITING_TOOL_WORDS.contains(&word))
-        || scripts.any(|script| PAUSE.is_match(script.as_bytes()))
+        || scripts.any(|script| may_pause(script) && PAUSE.is_match(script.as_bytes()))
+}
+
+/// Spares most repeated commands the compiling of the pattern.
+fn may_pause(script: &str) -> bool {
+    let script = script.to_ascii_lowercase();
+    ["sleep", "timeout", "wait", "watch"].iter().any(|word| script.contains(word))
 }
 
 #[cfg(test)]
