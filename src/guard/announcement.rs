@@ -20,13 +20,17 @@ const HANDOVERS: &str = "let me know|let us know|tell me|if you|once you|when yo
 /// Every announcement without a final colon or ellipsis has one of these. They spare most replies the patterns.
 const OPENERS: &str = "let me|let's|let us|i'll|i will|going to|need to|time to|我|接下来|现在|下面";
 
-const STEP_VERBS: &str = "add|adjust|analy[sz]e|apply|begin|build|call|change|check|clean|commit|compare|\
-    compile|confirm|continue|convert|copy|correct|create|debug|delete|dig|do|double-check|edit|\
-    examine|execute|explore|extract|fetch|find|finish|fix|format|generate|get|grab|grep|implement|\
-    insert|inspect|install|investigate|list|load|locate|look|make|modify|move|open|patch|proceed|\
-    pull|query|read|rebuild|refactor|remove|rename|replace|restore|retry|revert|review|\
-    rewrite|run|save|scan|search|see|set|start|take|test|trace|try|update|use|\
-    validate|verify|view|wire|write";
+const ACKNOWLEDGEMENTS: &str = "understood|noted|got it|will do|明白|收到|记住了|好的，我会";
+const AT_ONCE: &str = "now|next|first|start|let me|let's|现在|接下来|让我|我先|我来";
+
+const STEP_VERBS: &str = "adapt|add|address|adjust|analy[sz]e|append|apply|begin|build|bump|call|change|check|\
+    clean|commit|compare|compile|configure|confirm|continue|convert|copy|correct|count|create|debug|define|delete|\
+    deploy|determine|dig|dive|do|double-check|download|edit|examine|execute|explore|extract|fetch|figure|find|\
+    finish|fix|format|gather|generate|get|go through|grab|grep|handle|hook|identify|implement|import|initiali[sz]e|\
+    insert|inspect|install|investigate|kick|launch|lint|list|load|locate|look|make|merge|migrate|modify|move|open|\
+    patch|peek|print|proceed|pull|push|put|query|read|refactor|register|remove|rename|replace|reproduce|resolve|\
+    restart|restore|retry|revert|review|rewrite|run|save|scan|search|see|set|simplify|split|stage|start|switch|\
+    tackle|take|test|trace|try|understand|undo|update|upgrade|use|validate|verify|view|wire|work|write";
 
 const CHINESE_STEP_VERBS: &str = "查看|看看|看一下|看下|检查|查一下|查找|查询|读取|阅读|读一下|搜索|运行|执行|跑|测试|验证|确认一下|\
     编写|写|创建|新建|添加|增加|加上|补充|修改|修复|修正|更新|编辑|删除|移除|替换|重构|实现|安装|构建|编译|打开|列出|分析|排查|调试|\
@@ -47,7 +51,8 @@ static INTENT: LazyLock<Regex> = LazyLock::new(|| {
     let modal = "现在|马上|立即|这就|先|再|来|去|将|要|会|需要|继续|开始";
     let subject = format!("(?:{lead})*(?:让我们?|我们?(?:{modal}))|(?:{lead})+(?:我们?|{modal})");
     let chinese = format!(
-        "(?:{subject})(?:{modal}|快速|仔细|重新|直接|逐个)*(?:[把为给对用在][^，。]*)?(?:{CHINESE_STEP_VERBS})"
+        "(?:{subject})(?:{modal}|快速|仔细|重新|直接|逐个)*(?:[把为给对用在][^，。]*)?\
+         (?:{CHINESE_STEP_VERBS})(?:[^了过完好]|$)"
     );
     pattern(&format!("(?:^|[,;:—–，；：] ?| - )(?:{english}|{chinese})"))
 });
@@ -67,8 +72,8 @@ static DEFERRAL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         "(?-u:\\b)(?:if|once|when|whenever|after|afterwards?|unless|until|later|tomorrow|tonight|soon|eventually|\
          future|separately|follow-up|from now on|going forward|next (?:time|week|turn|session|step|message|pr)|\
-         in mind|a note|a day|a break|my best|no more|nothing|not|never|wait|pause|stop here|see you|that as)(?-u:\\b)|\
-         如果|一旦|[^然最]后[，再我]|之后|以后|稍后|今后|后续|下次|明天|等待|等到|不会|不再|暂不|[了过][。！]?$",
+         in mind|a note|a day|a break|my best|no more|nothing|always|every|each time|sure to|get back|wait|pause|stop here|see you|that as)(?-u:\\b)|\
+         如果|一旦|[^然最]后[，再我]|之后|以后|稍后|今后|后续|下次|明天|等待|等到|不会|不再|暂不",
     )
 });
 
@@ -108,8 +113,14 @@ pub fn announces_step(reply: &str, prompt: &str) -> bool {
     !asks(&reply)
         && !mentions(&reply, HANDOVERS)
         && (INTENT.is_match(&sentence) || trails_off && FRAGMENT.is_match(&sentence))
-        && !DEFERRAL.is_match(&INQUIRY.replace_all(&sentence, ""))
+        && (sentence.ends_with([':', '：']) || !is_for_later(&reply, &sentence))
         && !WORDS_ONLY.is_match(&GO_AHEAD.replace_all(&plain(prompt), ""))
+}
+
+/// "Understood. I'll use tabs." is a promise, not a step.
+fn is_for_later(reply: &str, sentence: &str) -> bool {
+    let acknowledges = ACKNOWLEDGEMENTS.split('|').any(|start| reply.starts_with(start));
+    DEFERRAL.is_match(&INQUIRY.replace_all(sentence, "")) || acknowledges && !mentions(sentence, AT_ONCE)
 }
 
 fn mentions(text: &str, phrases: &str) -> bool {
@@ -160,6 +171,8 @@ mod tests {
         "Now I need to update the lock file:",
         "**Now let me add the route:**",
         "`a?.b` is fine. Let me check the caller.",
+        "Let me see why it's not working after the change:",
+        "Got it. Let me dive into the parser.",
         "Now running the tests:",
         "Now update the docs:",
         "现在让我来编写测试：",
@@ -192,6 +205,9 @@ mod tests {
             "Please add the key to .env. Then I'll run the tests.",
             "I'll run the migration after the backup finishes.",
             "I'll use tabs from now on.",
+            "Understood. I'll use tabs.",
+            "I'll make sure to run the tests.",
+            "我先修改了配置。",
             "I'll wait.",
             "I'll leave the rest as it is.",
             "Let me explain:",
