@@ -56,12 +56,13 @@ type Rows = Vec<(String, String)>;
 impl Status {
     pub fn report(&self, tally: &Tally) -> String {
         let sections = [
+            // The longest section comes first, since a terminal shows the end.
+            ("Settings", self.settings.iter().map(|setting| (setting.key.clone(), setting.describe())).collect()),
             (concat!("pi-deepseek-tools ", env!("CARGO_PKG_VERSION")), self.overview()),
+            ("Inactive", self.inactive()),
             ("This conversation", self.totals(tally)),
             ("By rule", breakdown(&tally.by_rule)),
             ("By tool", breakdown(&tally.by_tool)),
-            ("Inactive", self.inactive()),
-            ("Settings", self.settings.iter().map(|setting| (setting.key.clone(), setting.describe())).collect()),
         ];
         let sections = sections.iter().filter(|(_, rows)| !rows.is_empty());
         sections.map(|(title, rows)| section(title, rows)).collect::<Vec<_>>().join("\n\n")
