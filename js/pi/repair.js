@@ -1,5 +1,6 @@
 // Repairs a reply's calls in `message_end`, before Pi validates them.
 import { overwrite, unpack } from "../patch.js";
+import { CallStream, describeCall } from "./call-stream.js";
 import { earlierTexts, storedCalls, watchToolbox } from "./repair-context.js";
 
 /**
@@ -8,17 +9,6 @@ import { earlierTexts, storedCalls, watchToolbox } from "./repair-context.js";
  * @import { Block, CallIds, Revision, Verdict } from "../types/native.js"
  * @import { Runtime } from "./runtime.js"
  */
-
-/**
- * A call as it streamed. By `message_end`, Pi has rounded long numbers and turned a regex's `\b` into a backspace.
- * @typedef {object} Streamed
- * @property {string} id
- * @property {string} text
- * @property {string} [wrongName] the name as sent, once the block has the real one
- * @property {object} [parsed] what Pi made of the text; an earlier extension may have replaced it since
- */
-
-const RAW_TEXT_MARK = "Received arguments:\n";
 
 /**
  * @param {ExtensionAPI} pi
@@ -50,7 +40,7 @@ function report(runtime, tool, { status, rules, routine }) {
 function watchReplies(pi, runtime, cwd) {
   const currentToolbox = watchToolbox(pi, runtime, cwd);
   const recovers = runtime.settings.recovery === true;
-  /** By content index. @type {(Streamed | undefined)[]} */
+  /** By content index. @type {(CallStream | undefined)[]} */
   let streams = [];
   /** @type {CallIds | undefined} */
   let ids;
@@ -75,33 +65,18 @@ function watchReplies(pi, runtime, cwd) {
    */
   function onChunk({ assistantMessageEvent: chunk }, ctx) {
     if (chunk.type === "toolcall_delta") {
-      const stream = streams[chunk.contentIndex];
-      if (stream) stream.text += chunk.delta;
+      streams[chunk.contentIndex]?.append(chunk.delta);
     } else if (chunk.type === "toolcall_end") {
-      const stream = streams[chunk.contentIndex];
-      if (stream) stream.parsed = chunk.toolCall.arguments;
+      streams[chunk.contentIndex]?.end(runtime.native.isOverLimit);
     } else if (chunk.type === "toolcall_start" && runtime.covers(chunk.partial.provider, chunk.partial.model)) {
       const call = /** @type {ToolCall} */ (chunk.partial.content[chunk.contentIndex]);
       if (recovers) claimId(call, ctx);
       replyToolbox ??= currentToolbox();
       const realName = replyToolbox.realName(call.name);
-      streams[chunk.contentIndex] = { id: call.id, text: "", wrongName: realName ? call.name : undefined };
-      if (realName) call.name = realName;
+      const stream = new CallStream(call);
+      streams[chunk.contentIndex] = stream;
+      if (realName) [stream.wrongName, call.name] = [call.name, realName];
     }
-  }
-
-  /**
-   * @param {AssistantMessage["content"][number]} block
-   * @param {Streamed | undefined} stream
-   * @returns {Block}
-   */
-  function describe(block, stream) {
-    if (block.type === "text") return ["text", block.text];
-    if (block.type === "thinking") return ["reasoning", block.thinking];
-    const name = stream?.wrongName ?? block.name;
-    const mark = block.argumentsError?.indexOf(RAW_TEXT_MARK) ?? -1;
-    if (mark >= 0) return ["call", name, stream?.text || block.argumentsError?.slice(mark + RAW_TEXT_MARK.length)];
-    return ["call", name, block.arguments, stream?.parsed === block.arguments ? stream.text : undefined];
   }
 
   /**
@@ -147,7 +122,11 @@ function watchReplies(pi, runtime, cwd) {
     const [streamed, toolbox] = [streams, replyToolbox ?? currentToolbox()];
     [streams, replyToolbox] = [[], undefined];
 
-    const blocks = message.content.map((block, index) => describe(block, streamed[index]));
+    /** @type {Block[]} */
+    const blocks = message.content.map((block, index) => {
+      if (block.type === "toolCall") return describeCall(block, streamed[index]);
+      return block.type === "text" ? ["text", block.text] : ["reasoning", block.thinking];
+    });
     const finished = message.stopReason === "stop" || message.stopReason === "toolUse";
     const packed = toolbox.judgeReply(blocks, finished, (word) => earlierTexts(ctx, word));
     const reply = packed === null ? message : revise(message, unpack(packed));
@@ -155,7 +134,7 @@ function watchReplies(pi, runtime, cwd) {
     let runsScript = false;
     for (const block of reply.content) {
       if (block.type !== "toolCall") continue;
-      if (recovers && !streamed.some((stream) => stream?.id === block.id)) claimId(block, ctx);
+      if (recovers && !streamed.some((stream) => stream?.call.id === block.id)) claimId(block, ctx);
       if (recovers) block.name ||= runtime.native.UNNAMED_TOOL;
       runsScript ||= block.name === "codemode";
     }

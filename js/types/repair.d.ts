@@ -44,6 +44,8 @@ export class Toolbox {
   judgeReply(blocks: Block[], finished: boolean, history: (word: string) => string[]): Packed<Revision> | null;
 }
 
+export function isOverLimit(parsed: unknown): boolean;
+
 export class CallIds {
   /** A new id to use, if this one is empty or taken. */
   claim(id: string): string | null;

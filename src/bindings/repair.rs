@@ -95,6 +95,11 @@ impl Toolbox {
     }
 }
 
+#[napi(catch_unwind)]
+pub fn is_over_limit(parsed: Js) -> Result<bool> {
+    Ok(Snapshot::default().value(parsed)?.is_none())
+}
+
 fn read_block(snapshot: &Snapshot, block: Js) -> Result<Block> {
     let text = || Ok::<_, Error>(snapshot.text(block.item(1)?)?.unwrap_or_default());
     Ok(match block.item(0)?.string()?.as_str() {

@@ -151,21 +151,21 @@ impl Reader<'_> {
 
     fn only_reading(&self, text: &str, repair_quotes: bool) -> Result<Reading, Failure> {
         let mut search = Search::new(text, self.guide, self.root, self.place, repair_quotes);
-        let mut readings: Vec<(Reading, bool)> = Vec::new();
+        let mut readings: Vec<Reading> = Vec::new();
         let mut failure = Failure::Malformed;
-        while let Some(found) = search.next_reading()? {
-            match tape::build(found.tokens) {
-                Ok(reading) if readings.iter().any(|(known, _)| *known == reading) => {}
-                Ok(reading) => readings.push((reading, found.doubtful)),
+        while let Some(tokens) = search.next_reading()? {
+            match tape::build(tokens) {
+                Ok(reading) if readings.contains(&reading) => {}
+                Ok(reading) => readings.push(reading),
                 Err(cause) => failure = cause,
             }
         }
         if readings.len() > 1 {
             failure = Failure::Ambiguous;
-            readings.retain(|(reading, _)| reading.values.iter().all(self.fits));
+            readings.retain(|reading| reading.values.iter().all(self.fits));
         }
         match readings.pop() {
-            Some((reading, false)) if readings.is_empty() => Ok(reading),
+            Some(reading) if readings.is_empty() => Ok(reading),
             Some(_) => Err(Failure::Ambiguous),
             None if search.met_cut && failure == Failure::Malformed => Err(Failure::CutOff),
             None => Err(failure),

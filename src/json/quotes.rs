@@ -13,16 +13,16 @@ pub struct Endings {
     within_pair: bool,
     /// Braces that the string itself has opened; `None` once it closes one that it did not open.
     braces: Option<usize>,
+    /// One bit for each bracket that is open, set if it touches an inner quote, as in `d["k` or `f"{`.
+    quoted_brackets: u64,
     /// An unescaped quote has been taken as text.
     pub repaired: bool,
-    /// That quote looked like the string's true end, so this reading can rival another but is never taken.
-    pub doubtful: bool,
 }
 
 impl Endings {
     /// `start` is just past the opening quote.
     pub fn new(start: usize) -> Self {
-        Self { start, at: start, within_pair: false, braces: Some(0), repaired: false, doubtful: false }
+        Self { start, at: start, within_pair: false, braces: Some(0), quoted_brackets: 0, repaired: false }
     }
 
     /// How far the text has been read.
@@ -41,7 +41,15 @@ impl Endings {
             let after = lexis::skip_space(text, quote + 1);
             let could_close = matches!(bytes.get(after), Some(b',' | b'}' | b']'))
                 || (after > quote + 1 && lexis::key(text, after).is_some());
-            if could_close && !(self.repaired && self.within_pair) {
+            // Inside a bracket of its own, the string may go on: cut off after its own `"}`, or with a key of its own.
+            let may_go_on = || {
+                let next_key = lexis::key(text, lexis::skip_space(text, after + 1));
+                next_key.map_or_else(
+                    || bytes[after..].iter().all(|byte| b"}] \n".contains(byte)),
+                    |key| !guide.knows(key.name),
+                )
+            };
+            if could_close && !(self.repaired && (self.within_pair || (self.quoted_brackets != 0 && may_go_on()))) {
                 return Some(quote);
             }
         }
@@ -50,7 +58,13 @@ impl Endings {
     fn advance_to_quote(&mut self, bytes: &[u8]) -> Option<usize> {
         loop {
             let byte = *bytes.get(self.at)?;
+            let follows_quote = self.at > self.start && bytes[self.at - 1] == b'"';
             self.at += 1;
+            match byte {
+                b'{' | b'[' => self.quoted_brackets = self.quoted_brackets << 1 | u64::from(follows_quote),
+                b'}' | b']' => self.quoted_brackets >>= 1,
+                _ => {}
+            }
             match byte {
                 b'"' => return Some(self.at - 1),
                 b'\\' => {
@@ -64,7 +78,8 @@ impl Endings {
         }
     }
 
-    /// Takes the quote at `quote` as text. False when that would swallow one of the call's own fields.
+    /// Takes the quote at `quote` as text. False when that would swallow one of the call's own fields, or the seam
+    /// between two strings, as in `"a", "b"` or `"a" + "b"`.
     fn pass_quote(&mut self, text: &str, quote: usize, guide: &dyn Guide) -> bool {
         let bytes = text.as_bytes();
         let in_own_object = !self.within_pair && self.braces.is_some_and(|open| open > 0);
@@ -77,17 +92,14 @@ impl Endings {
         let after = lexis::skip_space(text, quote + 1);
         let next = bytes.get(after).copied().unwrap_or_default();
         let is_inch_mark = before.is_ascii_digit() && after > quote + 1 && next.is_ascii_alphabetic();
-        if !self.within_pair {
-            if before == b'"' && quote > self.start && matches!(next, b',' | b'}' | b']') {
-                return false;
-            }
-            let reads_as_end =
-                matches!(next, b',' | b';' | b'}' | b']' | b'+' | b'/') || (next == b'"' && after > quote + 1);
-            let reads_as_opening = quote == self.start || b"([{=,: ".contains(&before);
-            let is_triple_quote = quote == self.start && next == b'"' && bytes.get(after + 1) != Some(&b'"');
-            self.doubtful |= (reads_as_end && !reads_as_opening) || is_triple_quote;
+        let reads_as_end = b",;}]+/".contains(&next) || (next == b'"' && after > quote + 1);
+        let reads_as_opening = quote == self.start || b"([{=,: ".contains(&before);
+        let is_triple_quote = quote == self.start && next == b'"' && bytes.get(after + 1) != Some(&b'"');
+        if !self.within_pair && ((reads_as_end && !reads_as_opening) || is_triple_quote) {
+            return false;
         }
         self.within_pair ^= self.within_pair || !is_inch_mark;
+        self.quoted_brackets |= u64::from(matches!(before, b'{' | b'['));
         self.repaired = true;
         true
     }

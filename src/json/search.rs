@@ -41,13 +41,11 @@ enum Next {
 
 /// The liberties that a reading has taken so far.
 #[derive(Debug, Clone, Copy, Default)]
-#[allow(clippy::struct_excessive_bools, reason = "they are independent")]
 struct Liberties {
     quotes: bool,
     brackets: bool,
     /// A key stands in an object that does not declare it, though another object does.
     misplaced_key: bool,
-    doubtful: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -62,11 +60,6 @@ struct Fork<'a> {
     state: State,
     tokens: usize,
     then: Option<Token<'a>>,
-}
-
-pub struct Found<'s, 'a> {
-    pub tokens: &'s [Token<'a>],
-    pub doubtful: bool,
 }
 
 pub struct Search<'a> {
@@ -93,7 +86,7 @@ impl<'a> Search<'a> {
         Self { text, guide, root, place, repair_quotes, tokens: Vec::new(), forks, work_left, met_cut: false }
     }
 
-    pub fn next_reading(&mut self) -> Result<Option<Found<'_, 'a>>, Failure> {
+    pub fn next_reading(&mut self) -> Result<Option<&[Token<'a>]>, Failure> {
         while let Some(Fork { mut state, tokens, then }) = self.forks.pop() {
             self.tokens.truncate(tokens);
             self.tokens.extend(then);
@@ -102,7 +95,7 @@ impl<'a> Search<'a> {
                 Ok(()) => {
                     // Building and judging a reading takes a few passes over the text.
                     self.spend(4 * self.text.len())?;
-                    return Ok(Some(Found { tokens: &self.tokens, doubtful: state.liberties.doubtful }));
+                    return Ok(Some(&self.tokens));
                 }
                 Err(Failure::CutOff) => self.met_cut |= !state.liberties.brackets || self.forks.is_empty(),
                 Err(Failure::Malformed) => {}
@@ -217,7 +210,6 @@ impl<'a> Search<'a> {
         state.at = end + 1;
         self.fork(State { next: Next::Ending(endings.clone()), ..state.clone() }, None)?;
         state.liberties.quotes |= endings.repaired;
-        state.liberties.doubtful |= endings.doubtful;
         Ok(self.finish(state, Kind::Scalar, Token::Quoted(&self.text[endings.start..end], b'"')))
     }
 
@@ -317,7 +309,7 @@ impl<'a> Search<'a> {
             return Err(Failure::CutOff);
         }
         state.liberties.brackets = true;
-        match (takes_more_items && matches!(byte, b'{' | b'"' | b'\'' | b'0'..=b'9'), byte == b'{' && in_array) {
+        match (takes_more_items && matches!(byte, b'{' | b'"' | b'\'' | b'-' | b'0'..=b'9'), byte == b'{' && in_array) {
             (true, false) => {
                 let token = if frame.last == Some(Kind::Array) { Token::Reopen } else { Token::Wrap };
                 Ok(self.open(state, Kind::Array, token))
@@ -352,13 +344,13 @@ impl<'a> Search<'a> {
         Ok(false)
     }
 
-    fn separator(&mut self, state: &mut State, byte: u8) -> Step {
-        let after_object = state.open.last().is_some_and(|frame| frame.last == Some(Kind::Object));
+    /// A comma may be missing only where what follows is plainly the next member.
+    fn separator(&self, state: &mut State, byte: u8) -> Step {
+        let follows_object = state.open.last().is_some_and(|frame| frame.last == Some(Kind::Object));
+        let is_field = |key: Key| key.quoting == Quoting::Both && self.guide.knows(key.name);
         if byte == b',' {
             state.at += 1;
-        } else if !(self.key_at(state.at).is_some_and(|key| self.guide.knows(key.name))
-            || (byte == b'{' && after_object))
-        {
+        } else if !(self.key_at(state.at).is_some_and(is_field) || (byte == b'{' && follows_object)) {
             return Err(Failure::Malformed);
         }
         Ok(false)

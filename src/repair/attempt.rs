@@ -39,7 +39,7 @@ impl<'a> Target<'a> {
     /// The shape of one item of an `edit` tool's list of edits.
     pub fn edit_item(&self) -> Option<(&'a Field, &'a Shape)> {
         let schema = &self.compiled.schema;
-        let edits = self.own("edits").filter(|_| self.is(Role::Edit))?;
+        let edits = self.is(Role::Edit).then(|| self.own("edits"))??;
         let list = schema.shapes_of(edits.node, Types::ARRAY).next()?;
         Some((edits, schema.shapes_of(list.items, Types::OBJECT).next()?))
     }

@@ -1,10 +1,11 @@
 //! `flat-edit`: one edit's old and new text at the top level of a tool that takes a list of edits, or the reverse.
 
-use crate::json::{Object, Value};
+use crate::json::{self, Object, Value};
 use crate::repair::attempt::Attempt;
 use crate::repair::refusal::{Refusal, Step};
 use crate::repair::tool::Role;
 use crate::repair::{Rule, vocabulary};
+use crate::schema::Node;
 
 pub fn reshape(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
     let target = attempt.target;
@@ -41,7 +42,8 @@ fn flatten(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
     let Some((key, edits)) = attempt.recovers().then(|| attempt.take(arguments, &["edits"])).flatten() else {
         return Ok(());
     };
-    let only_edit = match edits {
+    let parsed = edits.as_str().and_then(|text| json::read_value(text, &attempt.target, Node::ROOT, &|_| true));
+    let only_edit = match parsed.unwrap_or(Ok(edits)).map_err(|failure| Refusal::from(failure).in_field(&key))? {
         Value::Array(mut edits) if edits.len() == 1 => edits.pop().and_then(Value::into_object),
         edit => edit.into_object(),
     };

@@ -46,9 +46,15 @@ pub fn rename(attempt: &mut Attempt<'_>, shape: &Shape, object: &mut Object) -> 
         renamed.extend(field.map(|field| (field, std::mem::take(key), std::mem::take(value))));
         field.is_none()
     });
-    renamed
-        .into_iter()
-        .try_for_each(|(field, key, value)| attempt.put(Rule::WrongFieldName, object, &field.name, &key, value))
+    if renamed.is_empty() {
+        return Ok(());
+    }
+    for (field, key, value) in renamed {
+        attempt.put(Rule::WrongFieldName, object, &field.name, &key, value)?;
+    }
+    // The model imitates its stored calls, so they should read like the schema.
+    object.0.sort_by_key(|(key, _)| shape.fields.iter().position(|field| field.name == *key).unwrap_or(usize::MAX));
+    Ok(())
 }
 
 #[cfg(test)]

@@ -62,6 +62,7 @@ fn reads_unescaped_quotes() {
         repairs("write", &format!(r#"{{"content": "{content}", "path": "a"}}"#), &meant);
     }
     repairs("grep", r#"{"pattern": "say "hi"", "glob": "*.md"}"#, r#"{"pattern":"say \"hi\"","glob":"*.md"}"#);
+    repairs("tag", r#"{"paths": ["a "b" c", "d", "e"]}"#, r#"{"paths":["a \"b\" c","d","e"]}"#);
     repairs("tag", r#"{"paths": ["say "hi"", "b"]}"#, r#"{"paths":["say \"hi\"","b"]}"#);
 }
 
@@ -95,6 +96,7 @@ fn refuses_text_with_no_reading_or_two() {
         r#""echo "a"} and so on"#,
         r#""echo "a}"#,
         r#""ls""}"#,
+        r#""print(f"{d["k"]}"#,
         r#""ls", "-la"}"#,
         r#""a" + "b"}"#,
         r#""x = {"k": "v"}"#,
@@ -119,7 +121,7 @@ fn refuses_text_with_no_reading_or_two() {
 #[test]
 fn ends_on_hostile_text() {
     refuses("run_job", &format!(r#"{{"arguments":{}"#, r#"{"a":"#.repeat(10_000)), Rule::OverLimit);
-    refuses("tag", &format!(r#"{{"paths":["{}x"]}}"#, r#"a"b"c", ""#.repeat(20_000)), Rule::UnreadableJson);
+    refuses("tag", &format!(r#"{{"paths":["{}x"]}}"#, r#"a"b" ", ""#.repeat(20_000)), Rule::UnreadableJson);
     repairs(
         "bash",
         &format!(r#"{{"command":"{}"}}"#, "a\"".repeat(50_000)),

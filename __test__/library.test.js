@@ -1,0 +1,63 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { createToolbox } from "pi-deepseek-tools/core";
+import { PACKAGE } from "./support/sandbox.js";
+
+const text = { type: "string" };
+const parameters = { type: "object", properties: { path: text, content: text }, required: ["path", "content"] };
+const toolbox = createToolbox([{ name: "write", parameters }]);
+
+test("the examples in the docs run", () => {
+  const examples = [...readFileSync(`${PACKAGE}/docs/library.md`, "utf8").matchAll(/```js\n(.*?)```/gs)];
+  assert.equal(examples.length, 2);
+  for (const [, input] of examples) execFileSync(process.execPath, ["--input-type=module"], { cwd: PACKAGE, input });
+});
+
+test("a clean call comes back as the same object", () => {
+  const call = { name: "write", arguments: { path: "a", content: "b" } };
+  assert.equal(toolbox.repairCall(call).calls[0], call);
+});
+
+test("a repair leaves its input alone, and keeps long and ill-formed strings exactly", () => {
+  const content = `${"é".repeat(5000)}\ud83d`;
+  const call = Object.freeze({ name: "write_file", arguments: Object.freeze({ file_path: "\udc00", content }) });
+  assert.deepEqual(toolbox.repairCall(call).calls, [{ name: "write", arguments: { content, path: "\udc00" } }]);
+});
+
+test("residue is found at the end of a long value, and a swallowed field anywhere in it", () => {
+  const long = "x".repeat(100_000);
+  const repaired = (args) => toolbox.repairCall({ name: "write", arguments: args }).calls[0].arguments;
+  assert.deepEqual(repaired({ path: "a", content: `${long}</｜DSML｜parameter` }), { path: "a", content: long });
+  const swallowing = `${long}\n<｜DSML｜parameter name="content" string="true">${long}`;
+  assert.deepEqual(repaired({ path: swallowing }), { path: long, content: long });
+});
+
+test("cyclic arguments are refused, and a cyclic schema is unjudged", () => {
+  const cycle = {};
+  cycle.self = cycle;
+  assert.deepEqual(toolbox.repairCall({ name: "write", arguments: cycle }).rules, ["over-limit"]);
+  const odd = createToolbox([{ name: "t", parameters: cycle }]);
+  assert.equal(odd.repairCall({ name: "t", arguments: {} }).status, "unjudged");
+});
+
+test("a reply's calls keep their order and get ids and names", () => {
+  const calls = [
+    { id: "a", name: "write", arguments: '{"path":"a","content":""}{"path":"b","content":""}' },
+    { name: "", arguments: "{}" },
+    { id: "c", name: "write", arguments: '{"path":"c","content":""}' },
+  ];
+  const judged = toolbox.repairReply({ calls }).calls;
+  assert.deepEqual(
+    judged.map(({ name, status, arguments: { path } }) => [name, status, path]),
+    [
+      ["write", "repaired", "a"],
+      ["write", "repaired", "b"],
+      ["unnamed_tool", "unknown-tool", undefined],
+      ["write", "unchanged", "c"],
+    ],
+  );
+  assert.equal(new Set(judged.map(({ id }) => id).filter(Boolean)).size, 4);
+  assert.equal(toolbox.repairReply({ calls, finished: false }).calls[0].status, "unjudged");
+});
