@@ -27,7 +27,9 @@ async function play(pi, testCase, reply) {
     const own = testCase.earlier ? text.split("\n\n")[0].trimEnd() : text;
     return { tool, result: echoes ? JSON.parse(own) : own.replaceAll(pi.sandbox.root, "") };
   };
-  return { ...run, effects: run.results.filter(({ isError }) => !isError).map(effect) };
+  // The calls of one reply run in parallel, so only the files show their order.
+  const succeeded = run.results.filter(({ isError }) => !isError).sort((a, b) => a.tool.localeCompare(b.tool));
+  return { ...run, effects: succeeded.map(effect) };
 }
 
 for (const file of readdirSync(FOLDER)) {
