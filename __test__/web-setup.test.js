@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
+import { cpSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { test } from "node:test";
-import { writeFiles } from "./support/sandbox.js";
+import { PACKAGE, writeFiles } from "./support/sandbox.js";
 import { webPiFor } from "./support/web-pi.js";
 import { DEEPSEEK_KEY, json } from "./support/web-services.js";
 
@@ -24,6 +27,18 @@ test("the tools are off until the user names them, and a project cannot", async 
   const pi = await webPiFor(t, { options: { WEB: "" }, files, args: ["--approve"] });
   assert.deepEqual(await pi.offered(), []);
   assert.match(pi.notices.join(), /web is ignored in a project's settings/);
+});
+
+test("with the tools off, Pi loads neither their code nor another host's", async (t) => {
+  const copy = mkdtempSync(join(tmpdir(), "pi-deepseek-tools-copy-"));
+  t.after(() => rmSync(copy, { recursive: true }));
+  const filter = (path) => !/js[\\/](web|dsh|opencode|host-|pi[\\/]web-)/.test(path);
+  for (const name of readdirSync(PACKAGE).filter((name) => /^(js|index\.js|package\.json)$|\.node$/.test(name))) {
+    cpSync(join(PACKAGE, name), join(copy, name), { recursive: true, filter });
+  }
+  const pi = await webPiFor(t, { options: { WEB: "" }, extensions: [copy] });
+  assert.deepEqual(pi.notices, []);
+  assert.match(await status(pi), /PI_DEEPSEEK_TOOLS_WEB names no service/);
 });
 
 test("a bad base URL, a switch and another extension's name each take away only their own tools", async (t) => {

@@ -59,6 +59,11 @@ test("leaked markup runs and is replayed as a call, unless it is an echo of a fi
   );
 });
 
+test("a reply that is nothing but markup, as text or as reasoning, runs", async () => {
+  const { files } = await run([{ text: leak("text.txt") }, { reasoning: leak("thought.txt") }]);
+  assert.deepEqual(files, { ...FILES, "text.txt": "leaked", "thought.txt": "leaked" });
+});
+
 test("a valid call is replayed byte for byte, and DSH's own route is outside the default scope", async () => {
   const text = '{ "file_path" : "a.txt" }';
   const { messages } = await run([call("read", text)]);

@@ -23,11 +23,11 @@ export async function repairCalls(ctx, repair) {
   async function judge(event) {
     const request = requests.get(event.sessionID);
     if (!request) return null;
-    // A script's calls carry the id of the `execute` call that runs it.
+    // A script's calls carry the id of the `execute` call that runs it, which can be from an earlier request.
     if (request.begun.has(event.id)) return judgeScriptCall(event);
     request.begun.add(event.id);
     const { name, input } = (await asSent(ctx, event)) ?? { name: event.tool, input: event.input };
-    return request.toolbox.judgeCall(name, input);
+    return name === "execute" && event.tool !== name ? judgeScriptCall(event) : request.toolbox.judgeCall(name, input);
   }
 
   /** @param {CallEvent} event */

@@ -117,12 +117,8 @@ pub fn shorten(text: &str, limit: usize) -> String {
 
 /// Breaks text into lines that fit a terminal, between words where it can.
 pub fn wrap(text: &str, width: usize) -> Vec<String> {
-    // Terminals disagree on emoji and flags, and a line that overflows breaks the screen: take the wider reading.
-    let columns = |letter: char| match letter {
-        '\u{fe0f}' => 1,
-        '\u{1f000}'.. => 2,
-        _ => letter.width().unwrap_or(0),
-    };
+    // Width tables disagree on emoji and marks, and a line that overflows breaks the screen: take the wider reading.
+    let columns = |letter: char| if letter > '\u{ffff}' { 2 } else { letter.width().unwrap_or(1).max(1) };
     let mut lines = Vec::new();
     for line in defuse(text).replace('\t', "    ").split('\n') {
         let (mut start, mut space, mut used) = (0, 0, 0);
