@@ -1,0 +1,119 @@
+// A 200-turn conversation in real Pi: the time inside each extension's hooks, and the wall time.
+import { call } from "../__test__/support/model.js";
+import { startPi } from "../__test__/support/pi.js";
+import { PACKAGE } from "../__test__/support/sandbox.js";
+import { at, corpus, median, printTable, seeded } from "./measure.js";
+import { ask, ENTRIES, ENV, extension, INCUMBENT } from "./subjects.js";
+
+const TURNS = 200;
+
+/** Write, read, edit, command, in turn. One call in five has a fault that stock Pi survives, so all do the same work. */
+export function replies() {
+  const [prose, code] = [corpus("docs", ".md"), corpus("dist/core", ".js")];
+  const { some } = seeded();
+  return Array.from({ length: TURNS }, (_, turn) => {
+    const [path, faulty] = [`src/module${turn >> 2}.js`, turn % 5 === 0];
+    const edits = [{ oldText: "const revision = 1;", newText: `const revision = 2;\n${some(code, 200)}` }];
+    const made = [
+      () =>
+        call("write", {
+          path,
+          content: `const revision = 1;\n${some(code, 3000)}`,
+          ...(faulty && { description: "A module" }),
+        }),
+      () => call("read", faulty ? { path, offset: "1", limit: null } : { path }),
+      () => call("edit", { path, edits: faulty ? JSON.stringify(edits) : edits }),
+      () => call("bash", { command: `wc -c ${path}`, ...(faulty && { timeout: "30" }) }),
+    ][turn % 4]();
+    return { reasoning: some(prose, 400), text: some(prose, 80), ...made };
+  });
+}
+
+const sum = (times) => Object.values(times).reduce((total, { ms }) => total + ms, 0);
+
+export async function converse(extensions, script, { model, clocked } = {}) {
+  const pi = await startPi({ extensions, env: ENV, model });
+  try {
+    if (clocked) await ask(pi, "hook-times");
+    const start = performance.now();
+    const { results } = await pi.prompt(script);
+    const wall = performance.now() - start;
+    const failed = results.find(({ isError }) => isError);
+    if (failed || results.length !== script.length) throw new Error(`The conversation went wrong: ${failed?.text}`);
+    return { wall, hooks: clocked && (await ask(pi, "hook-times")) };
+  } finally {
+    await pi.stop();
+  }
+}
+
+/** Each subject takes a turn in each round, and the first place goes round. */
+export async function inRounds(rounds, subjects) {
+  const entries = Object.entries(subjects);
+  const samples = Object.fromEntries(entries.map(([name]) => [name, []]));
+  for (let round = 0; round < rounds; round++) {
+    for (let place = 0; place < entries.length; place++) {
+      const [name, run] = entries[(round + place) % entries.length];
+      samples[name].push(await run());
+    }
+  }
+  return samples;
+}
+
+export async function hooks() {
+  const script = replies();
+  const clocked = (name, turns, model) => {
+    const [timed, entry] = [at("timed.js"), ENTRIES[name]].map((path) => JSON.stringify(path));
+    const shim = extension(
+      `${name}.ts`,
+      `import timed from ${timed}; import it from ${entry}; export default timed(it);`,
+    );
+    return async () => (await converse([shim], script.slice(0, turns), { clocked: true, model })).hooks;
+  };
+  const samples = await inRounds(7, {
+    ours: clocked("ours", TURNS),
+    incumbent: clocked("incumbent", TURNS),
+    "ours, first 100 turns": clocked("ours", TURNS / 2),
+    "ours, model out of scope": clocked("ours", TURNS, "gateway/gpt-5.5"),
+  });
+  const totals = Object.entries(samples).map(([name, runs]) => [name, median(runs.map(sum))]);
+  const ratio = ["incumbent ÷ ours", `${(totals[1][1] / totals[0][1]).toFixed(1)}x`];
+  printTable(`Time inside hooks over ${TURNS} turns`, ["", "ms"], [...totals, ratio]);
+  const byHook = (name, hook) => median(samples[name].map((run) => run[hook]?.ms ?? 0));
+  const names = new Set([samples.ours[0], samples.incumbent[0]].flatMap(Object.keys));
+  const rows = [...names].map((hook) => [hook, byHook("ours", hook), byHook("incumbent", hook)]);
+  printTable(
+    "By hook (ms)",
+    ["", "ours", "incumbent"],
+    rows.filter((row) => row[1] + row[2] > 0.2),
+  );
+}
+
+function printAgainst(title, baseline, samples) {
+  const change = (times) => median(times.map((time, round) => time / samples[baseline][round])) * 100 - 100;
+  const rows = Object.entries(samples).map(([name, times]) => [name, median(times), `${change(times).toFixed(1)}%`]);
+  printTable(title, ["", "ms", `over ${baseline}`], rows);
+}
+
+export async function wall() {
+  const script = replies();
+  const timed = (extensions) => async () => (await converse(extensions, script)).wall;
+  const samples = await inRounds(15, { "stock Pi": timed([]), ours: timed([PACKAGE]), incumbent: timed([INCUMBENT]) });
+  printAgainst(`Wall time of ${TURNS} turns`, "stock Pi", samples);
+}
+
+export async function startup() {
+  const timed = (extensions) => async () => {
+    const start = performance.now();
+    const pi = await startPi({ extensions, env: ENV });
+    const time = performance.now() - start;
+    await pi.stop();
+    return time;
+  };
+  const empty = extension("empty.js", "export default function () {}");
+  const samples = await inRounds(45, {
+    "an empty extension": timed([empty]),
+    ours: timed([PACKAGE]),
+    incumbent: timed([INCUMBENT]),
+  });
+  printAgainst("Pi's start-up, to its first RPC answer", "an empty extension", samples);
+}

@@ -1,0 +1,23 @@
+// The extensions that are compared, and a way to run code of ours inside Pi beside them.
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { PACKAGE } from "../__test__/support/sandbox.js";
+import { CACHE, cachedPackage } from "../scripts/run.js";
+
+export const INCUMBENT = cachedPackage("@bacnh85/pi-deepseek-tools", "0.13.1");
+export const ENTRIES = { ours: join(PACKAGE, "index.js"), incumbent: join(INCUMBENT, "extensions/index.ts") };
+export const ENV = { PI_DEEPSEEK_TOOLS_SUPERPOWER_MODE: "0" };
+
+/** Writes an extension. Only Pi's loader can import the incumbent's TypeScript and the packages that Pi lends it. */
+export function extension(fileName, source) {
+  const folder = join(CACHE, "benchmark");
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, fileName), source);
+  return join(folder, fileName);
+}
+
+/** Runs a command of such an extension, which answers with a notice that holds JSON. */
+export async function ask(pi, command) {
+  await pi.prompt([], `/${command}`);
+  return JSON.parse(pi.notices.at(-1));
+}
