@@ -1,5 +1,6 @@
 // Steers a model towards the right tool: guidance in each request and, when asked for, strict mode.
 import { addGuidance } from "./guidance.js";
+import { sameItems } from "./repair-context.js";
 import { agentDir } from "./settings.js";
 
 /**
@@ -42,16 +43,12 @@ function watchTools(pi, { native }) {
     return { toolset, guidance: toolset.guidance(), active, all: toolset.hasGateway() ? all : undefined };
   }
 
-  /** @template T @param {T[]} before @param {T[]} now @param {(a: T, b: T) => boolean} same */
-  const unchanged = (before, now, same) =>
-    before.length === now.length && before.every((item, i) => same(item, now[i]));
-
   function current() {
     const active = pi.getActiveTools();
     if (
       !known ||
-      !unchanged(known.active, active, Object.is) ||
-      (known.all && !unchanged(known.all, pi.getAllTools(), sameTool))
+      !sameItems(known.active, active, Object.is) ||
+      (known.all && !sameItems(known.all, pi.getAllTools(), sameTool))
     ) {
       known = describe(active);
     }

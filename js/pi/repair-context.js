@@ -2,30 +2,40 @@
 import { schemaText } from "../patch.js";
 
 /**
- * @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent"
+ * @import { ExtensionAPI, ExtensionContext, ToolInfo } from "@earendil-works/pi-coding-agent"
  * @import { Toolbox } from "../types/native.js"
  * @import { Runtime } from "./runtime.js"
  */
 
-/**
- * The core's view of Pi's tools, rebuilt only when they change.
- * @param {ExtensionAPI} pi
- * @param {Runtime} runtime
- * @param {string} cwd
- */
-export function watchToolbox(pi, { native, settings }, cwd) {
-  /** @type {{ all: ReturnType<ExtensionAPI["getAllTools"]>, active: string[], toolbox: Toolbox } | undefined} */
-  let known;
-  return () => {
-    const [all, active] = [pi.getAllTools(), pi.getActiveTools()];
-    if (
-      known?.all.length === all.length &&
-      known.active.length === active.length &&
-      known.all.every((tool, i) => tool.parameters === all[i].parameters && tool.name === all[i].name) &&
-      known.active.every((name, i) => name === active[i])
-    ) {
-      return known.toolbox;
-    }
+/** @template T @param {T[]} before @param {T[]} now @param {(a: T, b: T) => boolean} same */
+export const sameItems = (before, now, same) =>
+  before.length === now.length && before.every((item, i) => same(item, now[i]));
+
+/** @param {ToolInfo} a @param {ToolInfo} b */
+const sameSchema = (a, b) => a.parameters === b.parameters && a.name === b.name;
+
+/** The core's view of Pi's tools, rebuilt only when they change. */
+export class ToolboxCache {
+  /** @type {ToolInfo[]} */
+  #all = [];
+  /** @type {string[]} */
+  #active = [];
+  /** @type {Toolbox | undefined} */
+  last;
+  /** Pi's own active tools in `last`. Unlike other tools, they never change their schemas. @type {string[]} */
+  settled = [];
+
+  /** @param {ExtensionAPI} pi @param {Runtime} runtime @param {string} cwd */
+  constructor(pi, runtime, cwd) {
+    this.pi = pi;
+    this.runtime = runtime;
+    this.cwd = cwd;
+  }
+
+  current() {
+    const [all, active] = [this.pi.getAllTools(), this.pi.getActiveTools()];
+    if (this.last && sameItems(this.#all, all, sameSchema) && sameItems(this.#active, active, Object.is))
+      return this.last;
     const specs = all.map(({ name, parameters, annotations, sourceInfo }) => ({
       name,
       parameters: schemaText(parameters),
@@ -33,9 +43,11 @@ export function watchToolbox(pi, { native, settings }, cwd) {
       readOnly: annotations?.readOnlyHint === true,
       piBuiltIn: sourceInfo.source === "builtin",
     }));
-    known = { all, active, toolbox: new native.Toolbox(specs, settings.recovery === true, cwd) };
-    return known.toolbox;
-  };
+    [this.#all, this.#active] = [all, active];
+    this.settled = active.filter((name) => all.some(({ sourceInfo }) => sourceInfo.path === `builtin:${name}`));
+    this.last = new this.runtime.native.Toolbox(specs, this.runtime.settings.recovery === true, this.cwd);
+    return this.last;
+  }
 }
 
 /** @param {ExtensionContext} ctx */

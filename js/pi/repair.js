@@ -1,7 +1,7 @@
 // Repairs a reply's calls in `message_end`, before Pi validates them.
 import { overwrite, unpack } from "../patch.js";
 import { CallStream, describeCall } from "./call-stream.js";
-import { earlierTexts, storedCalls, watchToolbox } from "./repair-context.js";
+import { earlierTexts, storedCalls, ToolboxCache } from "./repair-context.js";
 
 /**
  * @import { AssistantMessage, ToolCall } from "@earendil-works/pi-ai"
@@ -38,14 +38,12 @@ function report(runtime, tool, { status, rules, routine }) {
  * @param {string} cwd
  */
 function watchReplies(pi, runtime, cwd) {
-  const currentToolbox = watchToolbox(pi, runtime, cwd);
+  const toolboxes = new ToolboxCache(pi, runtime, cwd);
   const recovers = runtime.settings.recovery === true;
   /** By content index. @type {(CallStream | undefined)[]} */
   let streams = [];
   /** @type {CallIds | undefined} */
   let ids;
-  /** @type {ReturnType<typeof currentToolbox> | undefined} */
-  let replyToolbox;
   /** @type {Promise<void> | undefined} */
   let scriptRepair;
 
@@ -71,8 +69,7 @@ function watchReplies(pi, runtime, cwd) {
     } else if (chunk.type === "toolcall_start" && runtime.covers(chunk.partial.provider, chunk.partial.model)) {
       const call = /** @type {ToolCall} */ (chunk.partial.content[chunk.contentIndex]);
       if (recovers) claimId(call, ctx);
-      replyToolbox ??= currentToolbox();
-      const realName = replyToolbox.realName(call.name);
+      const realName = toolboxes.settled.includes(call.name) ? null : toolboxes.current().realName(call.name);
       const stream = new CallStream(call);
       streams[chunk.contentIndex] = stream;
       if (realName) [stream.wrongName, call.name] = [call.name, realName];
@@ -114,13 +111,31 @@ function watchReplies(pi, runtime, cwd) {
   }
 
   /**
+   * Listing Pi's tools costs nearly as much as judging a reply. Calls to its own tools can be found clean without
+   * that, but no change is made on a list that may be out of date.
+   * @param {Block[]} blocks
+   * @param {boolean} finished
+   * @param {ExtensionContext} ctx
+   */
+  function judge(blocks, finished, ctx) {
+    const history = (/** @type {string} */ word) => earlierTexts(ctx, word);
+    const isSettled =
+      blocks.at(-1)?.[0] === "call" &&
+      blocks.every((block) => block[0] !== "call" || toolboxes.settled.includes(block[1]));
+    const toolbox = (isSettled && toolboxes.last) || toolboxes.current();
+    const packed = toolbox.judgeReply(blocks, finished, history);
+    if (packed === null || !isSettled || toolboxes.current() === toolbox) return packed;
+    return toolboxes.current().judgeReply(blocks, finished, history);
+  }
+
+  /**
    * @param {MessageEndEvent} event
    * @param {ExtensionContext} ctx
    */
   function onMessage({ message }, ctx) {
     if (message.role !== "assistant" || !runtime.covers(message.provider, message.model)) return;
-    const [streamed, toolbox] = [streams, replyToolbox ?? currentToolbox()];
-    [streams, replyToolbox] = [[], undefined];
+    const streamed = streams;
+    streams = [];
 
     /** @type {Block[]} */
     const blocks = message.content.map((block, index) => {
@@ -128,7 +143,7 @@ function watchReplies(pi, runtime, cwd) {
       return block.type === "text" ? ["text", block.text] : ["reasoning", block.thinking];
     });
     const finished = message.stopReason === "stop" || message.stopReason === "toolUse";
-    const packed = toolbox.judgeReply(blocks, finished, (word) => earlierTexts(ctx, word));
+    const packed = judge(blocks, finished, ctx);
     const reply = packed === null ? message : revise(message, unpack(packed));
 
     let runsScript = false;
@@ -141,7 +156,12 @@ function watchReplies(pi, runtime, cwd) {
     const result = packed === null ? undefined : { message: reply };
     if (!runsScript) return result;
     scriptRepair ??= import("./script-calls.js").then(({ repairScriptCalls }) =>
-      repairScriptCalls(pi, runtime, currentToolbox, (tool, verdict) => report(runtime, tool, verdict)),
+      repairScriptCalls(
+        pi,
+        runtime,
+        () => toolboxes.current(),
+        (tool, verdict) => report(runtime, tool, verdict),
+      ),
     );
     return scriptRepair.then(() => result);
   }

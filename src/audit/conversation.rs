@@ -1,8 +1,8 @@
 //! Plays one conversation's entries, in the order of the file, through the repair pipeline and the guards.
 
 use std::collections::{HashSet, VecDeque};
-use std::sync::LazyLock;
 
+use once_cell::sync::Lazy;
 use regex::Regex;
 use serde_json::value::RawValue;
 
@@ -19,7 +19,7 @@ use crate::text::label;
 
 /// How much earlier text with markup in it is kept, to tell an echo from a call.
 const QUOTABLE_BYTES: usize = 2 << 20;
-static MAY_BE_QUOTED: LazyLock<Regex> = LazyLock::new(|| Regex::new("DSML|<tool|<invoke|<function").expect("valid"));
+static MAY_BE_QUOTED: Lazy<Regex> = Lazy::new(|| Regex::new("DSML|<tool|<invoke|<function").expect("valid"));
 
 /// A call whose result has not been seen yet.
 struct Pending {

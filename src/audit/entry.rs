@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::sync::LazyLock;
 
+use once_cell::sync::Lazy;
 use regex::Regex;
 use serde::de::value::SeqAccessDeserializer;
 use serde::de::{self, Visitor};
@@ -81,7 +81,7 @@ impl Block<'_> {
     }
 
     fn read_arguments(&self) -> Arguments {
-        static SURROGATE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?i)\\ud[89a-f]..").expect("valid"));
+        static SURROGATE: Lazy<Regex> = Lazy::new(|| Regex::new(r"(?i)\\ud[89a-f]..").expect("valid"));
         if let Some(sent) = self.unparsed_arguments() {
             return Arguments::Text(Text::Owned(sent));
         }

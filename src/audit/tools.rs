@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use lru::LruCache;
+use once_cell::sync::Lazy;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -17,7 +18,7 @@ const KEPT_TOOLBOXES: NonZeroUsize = NonZeroUsize::new(16).unwrap();
 type Schemas = BTreeMap<String, String>;
 
 /// Older files declare no tools. Their calls are judged by the schemas of today's Pi.
-static PI_TOOLS: LazyLock<Schemas> = LazyLock::new(|| {
+static PI_TOOLS: Lazy<Schemas> = Lazy::new(|| {
     let tools: BTreeMap<String, &RawValue> = serde_json::from_str(include_str!("pi_tools.json")).expect("valid JSON");
     tools.into_iter().map(|(name, schema)| (name, schema.get().to_owned())).collect()
 });

@@ -1,8 +1,7 @@
 //! Recognises a reply that ends by announcing an immediate step. A missed one costs the user a "go on"; a wrong one
 //! pushes the model past a point where it meant to stop. So every doubt means no.
 
-use std::sync::LazyLock;
-
+use once_cell::sync::Lazy;
 use regex::Regex;
 
 /// No announcement is longer, in bytes.
@@ -41,7 +40,7 @@ fn pattern(source: &str) -> Regex {
 }
 
 /// "Now let me write the tests", "The import is wrong, so I'll fix it", "现在让我来修改配置".
-static INTENT: LazyLock<Regex> = LazyLock::new(|| {
+static INTENT: Lazy<Regex> = Lazy::new(|| {
     let lead = "now|next|first|then|so|and|but|ok|okay|alright|good|great|finally";
     let subject = "let me|let's|let us|i'll|i will|i'm (?:now )?going to|i am (?:now )?going to|\
         (?:now|next|first),? i need to|i now need to|(?:it's )?time to";
@@ -58,7 +57,7 @@ static INTENT: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// "Now running the tests:", "Now the config:", "现在修改配置：". These count only before a colon or an ellipsis.
-static FRAGMENT: LazyLock<Regex> = LazyLock::new(|| {
+static FRAGMENT: Lazy<Regex> = Lazy::new(|| {
     let doing = "add|apply|build|check|creat|edit|fix|implement|inspect|install|look|open|read|remov|(?:re-?)?runn|\
         search|test|updat|verify|writ";
     pattern(&format!(
@@ -68,7 +67,7 @@ static FRAGMENT: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// In the last sentence: the step is for later, depends on something, or is only a manner of speaking.
-static DEFERRAL: LazyLock<Regex> = LazyLock::new(|| {
+static DEFERRAL: Lazy<Regex> = Lazy::new(|| {
     pattern(
         "(?-u:\\b)(?:if|once|when|whenever|after|afterwards?|unless|until|later|tomorrow|tonight|soon|eventually|\
          future|separately|follow-up|from now on|going forward|next (?:time|week|turn|session|step|message|pr)|\
@@ -78,10 +77,10 @@ static DEFERRAL: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// "Check if it builds" is a step, not a condition.
-static INQUIRY: LazyLock<Regex> = LazyLock::new(|| pattern("(?:check|see|verify|test|confirm|find out) (?:if|when) "));
+static INQUIRY: Lazy<Regex> = Lazy::new(|| pattern("(?:check|see|verify|test|confirm|find out) (?:if|when) "));
 
 /// The user asked for a plan or for words only, or wants to be asked first.
-static WORDS_ONLY: LazyLock<Regex> = LazyLock::new(|| {
+static WORDS_ONLY: Lazy<Regex> = Lazy::new(|| {
     pattern(
         "(?-u:\\b)(?:plan(?:s|ning)?|outline|propos(?:e|al)|approach|strategy|roadmap|dry.run|read.only|hold off|\
          (?:how|what) (?:would|will|do) you|what you(?:'d|'ll| would| will| intend|'re going| are going)|\
@@ -96,7 +95,7 @@ static WORDS_ONLY: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// "Carry out the plan" names a plan without asking for one.
-static GO_AHEAD: LazyLock<Regex> = LazyLock::new(|| {
+static GO_AHEAD: Lazy<Regex> = Lazy::new(|| {
     pattern(
         "(?:implement|execute|follow|carry out|go ahead with|proceed with|continue with) (?:the|this|that|your) plan|\
          (?:按照?|执行|实施)(?:这个|你的|该|上述)?(?:计划|方案)",

@@ -1,7 +1,6 @@
 //! Tells polling, which repeats on purpose, from a loop.
 
-use std::sync::LazyLock;
-
+use once_cell::sync::Lazy;
 use regex::bytes::Regex;
 use serde_json::Value;
 
@@ -12,7 +11,7 @@ const WAITING_TOOL_WORDS: [&str; 3] = ["sleep", "wait", "poll"];
 const RAN_AND_FAILED: [&str; 2] = ["Command exited with code", "Command timed out"];
 
 /// A pause as a command, or as a call in inline code. The word as an argument (`grep sleep`) is none.
-static PAUSE: LazyLock<Regex> = LazyLock::new(|| {
+static PAUSE: Lazy<Regex> = Lazy::new(|| {
     let start = r#"(?:^|[\n;&|({`]|\b(?:do|then|else)\s|(?:-l?c|-command|\bssh\s[^'"\n]*)\s*['"])\s*"#;
     let wrapper = r"(?:(?:command|exec|env|time|sudo|timeout\s+[\w.]+)\s+)*(?:[\w/]*/)?";
     let duration = r#"['"]?(?:[0.]*[1-9]|\$)"#;

@@ -71,12 +71,12 @@ pub struct Unescaped {
 
 /// Decodes a string's body. An invalid escape such as `\d` stays, and shows that the model did not escape its
 /// backslashes: `\b` and `\f` then stay too, and in a path so do `\n`, `\r` and `\t`. `None` for half a surrogate pair.
-pub fn unescape(body: &str, quote: u8, is_path: bool) -> Option<Unescaped> {
+pub fn unescape(body: &str, quote: u8, is_path: impl FnOnce() -> bool) -> Option<Unescaped> {
     let (text, met_invalid) = decode(body, quote, b"")?;
     if !met_invalid {
         return Some(Unescaped { text, reread: false });
     }
-    let (literal, _) = decode(body, quote, if is_path { b"bfnrt" } else { b"bf" })?;
+    let (literal, _) = decode(body, quote, if is_path() { b"bfnrt" } else { b"bf" })?;
     Some(Unescaped { reread: literal != text, text: literal })
 }
 
@@ -146,7 +146,7 @@ mod tests {
 
     #[test]
     fn an_invalid_escape_makes_its_neighbours_literal() {
-        let read = |body, is_path| unescape(body, b'"', is_path).map(|unescaped| unescaped.text);
+        let read = |body, is_path| unescape(body, b'"', || is_path).map(|unescaped| unescaped.text);
         assert_eq!(read(r"\bid\d+\b\n", false).unwrap(), "\\bid\\d+\\b\n");
         assert_eq!(read(r"\b\u00e9\ud83d\ude00", false).unwrap(), "\u{8}é😀");
         assert_eq!(read(r"C:\Users\new\table", true).unwrap(), r"C:\Users\new\table");

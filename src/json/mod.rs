@@ -80,6 +80,28 @@ pub fn is_valid(text: &str) -> bool {
     serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok()
 }
 
+/// Whether a host's parse of `text` may have lost something: a repeated key, or the backslash of a `\b` or `\f`.
+pub fn may_have_lost(text: &str, parsed: &Object) -> bool {
+    fn strings_in(object: &Object) -> usize {
+        object.0.iter().map(|(_, value)| 1 + strings(value)).sum()
+    }
+    fn strings(value: &Value) -> usize {
+        match value {
+            Value::Array(items) => items.iter().map(strings).sum(),
+            Value::Object(object) => strings_in(object),
+            other => usize::from(matches!(other, Value::String(_))),
+        }
+    }
+    let (mut bytes, mut quotes) = (text.bytes(), 0);
+    while let Some(byte) = bytes.next() {
+        quotes += usize::from(byte == b'"');
+        if byte == b'\\' && matches!(bytes.next(), Some(b'b' | b'f')) {
+            return true;
+        }
+    }
+    quotes != 2 * strings_in(parsed)
+}
+
 /// Whether parsing a text as it stands would go past the limit on nesting.
 pub fn nests_too_deep(text: &str) -> bool {
     let (bytes, mut at, mut depth) = (text.as_bytes(), 0, 0_usize);
@@ -135,7 +157,7 @@ impl Reader<'_> {
             && !body.starts_with("['")
             && lexis::next_quote(body.as_bytes(), 0, b'"').is_none();
         if is_escaped {
-            self.read_encoded(lexis::unescape(body, b'"', false).ok_or(Failure::Malformed)?.text.trim(), layers + 1)
+            self.read_encoded(lexis::unescape(body, b'"', || false).ok_or(Failure::Malformed)?.text.trim(), layers + 1)
         } else {
             self.read(body)
         }

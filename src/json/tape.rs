@@ -46,14 +46,14 @@ pub fn build(tokens: &[Token<'_>]) -> Result<Reading, Failure> {
             }
             Token::Key(name) => {
                 if let Value::Object(object) = &mut current {
-                    object.0.push((lexis::unescape(name, b'"', false).ok_or(Failure::Malformed)?.text, Value::Null));
+                    object.0.push((lexis::unescape(name, b'"', || false).ok_or(Failure::Malformed)?.text, Value::Null));
                 }
                 continue;
             }
             Token::Close => std::mem::replace(&mut current, parents.pop().ok_or(Failure::Malformed)?),
             Token::Quoted(body, quote) => {
                 let key = current.as_object().and_then(|object| object.0.last());
-                let is_path = body.contains('\\') && key.is_some_and(|(key, _)| is_path_name(key));
+                let is_path = || key.is_some_and(|(key, _)| is_path_name(key));
                 let unescaped = lexis::unescape(body, quote, is_path).ok_or(Failure::Malformed)?;
                 reread_escapes |= unescaped.reread;
                 unescaped.text.into()

@@ -51,10 +51,14 @@ pub struct Parameter {
     pub is_string: Option<bool>,
 }
 
+/// A cheap test that rules out calls and stray tags in ordinary text.
+pub fn may_leak(text: &str) -> bool {
+    text.trim_end().trim_end_matches(')').ends_with('}') || text.contains("</") || tag::mentions_token(text)
+}
+
 /// Finds the calls that end a block of text or reasoning. `is_tool` is asked only where a name alone marks a call.
 pub fn scan(text: &str, is_tool: &dyn Fn(&str) -> bool) -> Option<Leak> {
-    let ends_in_json = text.trim_end().trim_end_matches(')').ends_with('}');
-    if !ends_in_json && !text.contains("</") && !tag::mentions_token(text) {
+    if !may_leak(text) {
         return None;
     }
     match pieces(text, is_tool).pop()? {

@@ -1,7 +1,5 @@
 //! One tag, in any of the spellings that models and gateways produce.
 
-use memchr::memmem;
-
 const TOKEN: &str = "DSML";
 const BARS: [char; 3] = ['｜', '|', '‖'];
 const DOUBLE_QUOTES: [char; 3] = ['"', '“', '”'];
@@ -11,7 +9,7 @@ const MOST_ATTRIBUTES: usize = 6;
 const LONGEST_PADDING: usize = 6;
 
 pub fn mentions_token(text: &str) -> bool {
-    memmem::find(text.as_bytes(), TOKEN.as_bytes()).is_some()
+    text.contains(TOKEN)
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -161,8 +161,10 @@ fn read(attempt: &mut Attempt<'_>, arguments: Arguments) -> Step<Vec<Object>> {
         json::read_arguments(text, &target, &fits)
     };
     let values = match arguments {
-        // The host's parse turns a regex's `\b` into a backspace, and keeps only the last of two equal keys.
-        Arguments::Parsed(object, text) => match text.filter(|_| attempt.recovers()).map(|text| read_text(&text)) {
+        Arguments::Parsed(object, text) => match text
+            .filter(|text| attempt.recovers() && json::may_have_lost(text, &object))
+            .map(|text| read_text(&text))
+        {
             Some(Ok(reading)) if reading.reread_escapes => {
                 attempt.rules.add(Rule::MalformedJson);
                 reading.values

@@ -9,7 +9,6 @@ use super::{Rule, Rules};
 use crate::json::{Failure, Object, Value};
 use crate::limits::DEEPEST_NESTING;
 use crate::schema::{Node, Others, Shape, Types};
-use crate::text::is_path_name;
 
 impl Attempt<'_> {
     /// Makes `value` fit `node`, or says why it cannot. A missing field is left for `require_fields`.
@@ -43,13 +42,15 @@ impl Attempt<'_> {
     }
 
     fn conform_fields(&mut self, shape: &Shape, object: &mut Object) -> Step {
-        wrong_field_name::rename(self, shape, object)?;
+        if !object.keys().all(|key| shape.field(key).is_some()) {
+            wrong_field_name::rename(self, shape, object)?;
+        }
         placeholder_optional::omit(self, shape, object);
-        let has_destination = shape.fields.iter().any(|field| field.name.starts_with("dest"));
         for (key, value) in &mut object.0 {
-            self.conform(shape.node_of(key), value).map_err(|refusal| refusal.in_field(key))?;
-            let is_source = has_destination && matches!(key.as_str(), "source" | "src");
-            if (is_source || is_path_name(key)) && shape.field(key).is_some() {
+            let field = shape.field(key);
+            let node = field.map_or_else(|| shape.node_of(key), |field| field.node);
+            self.conform(node, value).map_err(|refusal| refusal.in_field(key))?;
+            if field.is_some_and(|field| field.is_path) {
                 autolinked_path::unlink(self, value);
             }
         }

@@ -55,6 +55,9 @@ pub fn judge_reply(toolbox: &Toolbox, reply: Reply, options: &Options<'_>) -> Re
             _ => {}
         }
     }
+    if !prose.iter().any(|block| markup::may_leak(&block.text)) {
+        prose.clear();
+    }
     let answer = prose.iter().rfind(|block| !block.is_reasoning && !markup::is_residue_only(&block.text));
     let ending = answer.or_else(|| prose.iter().rfind(|block| block.is_reasoning && calls.is_empty()));
     let leak = ending.and_then(|block| Some((block, leaked_call::find(toolbox, &block.text, history)?)));

@@ -3,7 +3,6 @@
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Rule {
     LeakedCall,
-    StrayMarkup,
     MalformedJson,
     ConcatenatedCalls,
     WrongToolName,
@@ -38,9 +37,8 @@ pub enum Rule {
 }
 
 /// Every rule in the order of the pipeline, then the reasons for a refusal.
-const NAMES: [(Rule, &str); 33] = [
+const NAMES: [(Rule, &str); 32] = [
     (Rule::LeakedCall, "leaked-call"),
-    (Rule::StrayMarkup, "stray-markup"),
     (Rule::MalformedJson, "malformed-json"),
     (Rule::ConcatenatedCalls, "concatenated-calls"),
     (Rule::WrongToolName, "wrong-tool-name"),

@@ -8,6 +8,7 @@ use serde_json::{Map, Value as Json};
 
 use super::{Field, Node, Others, Shape, Types};
 use crate::json::Value;
+use crate::text::is_path_name;
 
 /// Schemas that must all hold.
 type Conjunction<'a> = Vec<&'a Map<String, Json>>;
@@ -137,12 +138,15 @@ impl<'a> Compiler<'a> {
         let properties: Vec<_> = parts.iter().filter_map(|part| part.get("properties")?.as_object()).collect();
         let required: Vec<_> =
             parts.iter().filter_map(|part| list(part, "required")).flatten().filter_map(Json::as_str).collect();
+        // Alone, a `source` could as well be a text.
+        let has_destination = properties.iter().flat_map(|map| map.keys()).any(|name| name.starts_with("dest"));
         let mut fields: Vec<Field> = Vec::new();
         for name in properties.iter().flat_map(|map| map.keys()).map(String::as_str).chain(required.iter().copied()) {
             self.steps += 1;
             if fields.iter().all(|field| field.name != name) {
                 let node = self.node(properties.iter().filter_map(|map| map.get(name)).collect());
-                fields.push(Field { name: name.to_owned(), node, required: required.contains(&name) });
+                let is_path = is_path_name(name) || (has_destination && matches!(name, "source" | "src"));
+                fields.push(Field { name: name.to_owned(), node, required: required.contains(&name), is_path });
             }
         }
         fields

@@ -76,6 +76,8 @@ pub struct Field {
     pub name: String,
     pub node: Node,
     pub required: bool,
+    /// It holds a filesystem path, or a list of them.
+    pub is_path: bool,
 }
 
 /// What an object says of the fields that it does not declare.

@@ -14,6 +14,8 @@ pub enum Kind {
         max: u32,
     },
     Text(&'static str),
+    /// A base URL. One that is not text stays invalid: the default would send a key somewhere the user did not choose.
+    Address(&'static str),
     /// Text that is never shown.
     Secret,
     /// `provider/model` globs.
@@ -25,7 +27,7 @@ impl Kind {
         match self {
             Self::Switch(default) => default.into(),
             Self::Integer { default, .. } => default.into(),
-            Self::Text(default) => default.into(),
+            Self::Text(default) | Self::Address(default) => default.into(),
             Self::Secret => "".into(),
             Self::Models => DEFAULT_MODELS.into(),
         }
@@ -33,7 +35,8 @@ impl Kind {
 
     /// `None` when the value is empty, which means unset. The error completes "must be …".
     pub fn parse(self, value: &Value) -> Result<Option<Value>, String> {
-        let text = as_typed(value).ok_or("text, a number or a switch")?;
+        let text = as_typed(value).or_else(|| matches!(self, Self::Address(_)).then(|| "invalid".into()));
+        let text = text.ok_or("text, a number or a switch")?;
         let text = text.trim();
         if text.is_empty() {
             return Ok(None);
@@ -51,7 +54,7 @@ impl Kind {
             Self::Models if Scope::parse(text).is_none() => {
                 return Err("provider/model globs with commas between them".into());
             }
-            Self::Text(_) | Self::Secret | Self::Models => text.into(),
+            Self::Text(_) | Self::Address(_) | Self::Secret | Self::Models => text.into(),
         }))
     }
 }
@@ -90,6 +93,7 @@ mod tests {
         assert_eq!(kind.parse(&json!(" 5 ")), Ok(Some(json!(5))));
         assert_eq!(kind.parse(&json!(6)), Err("a whole number from 0 to 5".into()));
         assert_eq!(Kind::Models.parse(&json!(["a/b", "c/*"])), Ok(Some(json!("a/b,c/*"))));
+        assert_eq!(Kind::Address("https://a").parse(&json!({})), Ok(Some(json!("invalid"))));
         assert!(Kind::Models.parse(&json!("deepseek-v4-pro")).is_err());
     }
 }

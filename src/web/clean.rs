@@ -1,8 +1,8 @@
 //! Makes text from the web fit to show a model or a terminal.
 
 use std::collections::HashSet;
-use std::sync::LazyLock;
 
+use once_cell::sync::Lazy;
 use regex::{Captures, Regex};
 use unicode_width::UnicodeWidthChar;
 use url::Url;
@@ -12,7 +12,7 @@ fn pattern(source: &str) -> Regex {
 }
 
 /// Escape sequences, then every other control character, and the invisible ones that hide or reorder text.
-static UNPRINTABLE: LazyLock<Regex> = LazyLock::new(|| {
+static UNPRINTABLE: Lazy<Regex> = Lazy::new(|| {
     pattern(
         r"(?x) (?:\x1b\[|\x9b) [0-?]* [\x20-/]* [@-~]
         | (?:\x1b[\]PX^_]|\x9d) [^\x00-\x1f\x9c\x9d]* (?:\x07|\x1b\\|\x9c)
@@ -21,7 +21,7 @@ static UNPRINTABLE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// DSML with any bars, chat-template tokens, and the tags that models use for calls and reasoning.
-static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
+static MARKUP: Lazy<Regex> = Lazy::new(|| {
     pattern(
         r"(?x) (?:<[\x20/]*)? (?: [|｜‖][|｜‖\x20]* (?i-u:DSML) (?:\x20*[|｜‖])+ | DSML [|｜‖]+ )
         | </? [|｜‖]+ [A-Za-z0-9_▁]+ [|｜‖]+ >?
@@ -32,7 +32,7 @@ static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Code, which stays as it is; then what is dropped whole; then one tag; then one entity. No part looks past
 /// the next `<`, or a page of unclosed openers would take quadratic time.
-static HTML: LazyLock<Regex> = LazyLock::new(|| {
+static HTML: Lazy<Regex> = Lazy::new(|| {
     pattern(
         r#"(?x) (?<code> (?s:```.*?```) | `[^`\n]+` )
         | <!--[^<]*?--> | <script[^<]*</script> | <style[^<]*</style> | !\[[^\[\]\n]*\]\([^()\n]*\)

@@ -25,7 +25,7 @@ static EVERY_HOST: [Setting; 25] = [
     guarded("web", Kind::Text("")),
     guarded("deepseekApiKey", Kind::Secret),
     guarded("deepseekApiKeyEnv", Kind::Text("DEEPSEEK_API_KEY")),
-    guarded("deepseekBaseUrl", Kind::Text("https://api.deepseek.com")),
+    guarded("deepseekBaseUrl", Kind::Address("https://api.deepseek.com")),
     open("deepseekTimeoutMs", number(30_000, 1_000, 120_000)),
     open("deepseekMaxRetries", number(2, 0, 5)),
     open("deepseekSearchCount", number(10, 1, 50)),
@@ -37,7 +37,7 @@ static EVERY_HOST: [Setting; 25] = [
     guarded("deepseekCacheTtlMs", number(300_000, 0, 86_400_000)),
     guarded("deepseekCacheMaxEntries", number(200, 0, 10_000)),
     guarded("zhihuAccessSecretRef", Kind::Text("ZHIHU_ACCESS_SECRET")),
-    guarded("zhihuBaseUrl", Kind::Text("https://developer.zhihu.com")),
+    guarded("zhihuBaseUrl", Kind::Address("https://developer.zhihu.com")),
     open("zhihuTimeoutMs", number(15_000, 1, 600_000)),
     open("zhihuStreamTimeoutMs", number(55_000, 1, 600_000)),
     guarded("zhihuCacheTtlMs", number(600_000, 0, 86_400_000)),
@@ -146,8 +146,6 @@ impl Options {
         match setting.kind.parse(value) {
             Ok(None) => {}
             Ok(Some(value)) => self.values[setting.key] = value,
-            // The default would send the key somewhere the user did not choose.
-            Err(_) if setting.key.ends_with("BaseUrl") => self.values[setting.key] = "".into(),
             Err(expected) => self.notices.push(format!("{} must be {expected}. Using the default.", label(name))),
         }
     }

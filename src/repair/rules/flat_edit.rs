@@ -9,7 +9,7 @@ use crate::schema::Node;
 
 pub fn reshape(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
     let target = attempt.target;
-    if !target.is(Role::Edit) || arguments.keys().all(|key| target.declares(key)) {
+    if !target.is(Role::Edit) {
         return Ok(());
     }
     let Some((edits, item)) = target.edit_item() else { return flatten(attempt, arguments) };

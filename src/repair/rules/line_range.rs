@@ -19,7 +19,7 @@ pub fn is_known(key: &str) -> bool {
 
 pub fn convert(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
     let target = attempt.target;
-    if !target.is(Role::Read) || arguments.keys().all(|key| target.declares(key)) {
+    if !target.is(Role::Read) {
         return Ok(());
     }
     let (Some(offset), Some(limit)) = (target.own("offset"), target.own("limit")) else { return Ok(()) };

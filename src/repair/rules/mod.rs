@@ -38,20 +38,28 @@ enum Part {
 }
 use Part::{Recovery, Repair};
 
-const CALL_RULES: [(Part, CallRule); 13] = [
-    (Recovery, wrapped_arguments::unwrap),
-    (Recovery, markup_in_value::split),
-    (Recovery, wrong_tool_name::drop_editor_command),
-    (Recovery, line_range::convert),
-    (Recovery, timeout_unit::convert),
-    (Recovery, wrong_field_name::rename_top_level),
-    (Recovery, argv_command::quote),
-    (Repair, flat_edit::reshape),
-    (Recovery, path_in_edit::lift),
-    (Recovery, object_as_content::print),
-    (Repair, conform_values),
-    (Recovery, ignored_field::check),
-    (Repair, partial_read_range::complete),
+/// Most rules have nothing to do for a call that uses the tool's own name, fields and types.
+#[derive(PartialEq)]
+enum For {
+    EveryCall,
+    Irregular,
+}
+use For::{EveryCall, Irregular};
+
+const CALL_RULES: [(Part, For, CallRule); 13] = [
+    (Recovery, Irregular, wrapped_arguments::unwrap),
+    (Recovery, EveryCall, markup_in_value::split),
+    (Recovery, Irregular, wrong_tool_name::drop_editor_command),
+    (Recovery, Irregular, line_range::convert),
+    (Recovery, Irregular, timeout_unit::convert),
+    (Recovery, Irregular, wrong_field_name::rename_top_level),
+    (Recovery, Irregular, argv_command::quote),
+    (Repair, Irregular, flat_edit::reshape),
+    (Recovery, EveryCall, path_in_edit::lift),
+    (Recovery, Irregular, object_as_content::print),
+    (Repair, EveryCall, conform_values),
+    (Recovery, EveryCall, ignored_field::check),
+    (Repair, EveryCall, partial_read_range::complete),
 ];
 
 /// Reads a scalar that a shape does not admit as one that it might.
@@ -61,8 +69,18 @@ pub const SCALAR_RULES: [(Rule, ScalarRule); 2] =
     [(Rule::MistypedScalar, mistyped_scalar::read), (Rule::EnumCase, enum_case::read)];
 
 pub fn apply(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
-    let recovers = attempt.recovers();
-    CALL_RULES.iter().filter(|(part, _)| recovers || *part == Repair).try_for_each(|(_, rule)| rule(attempt, arguments))
+    let (target, schema) = (attempt.target, attempt.schema());
+    let is_own = |root: &Shape, key, value| root.field(key).is_some_and(|field| schema.admits(field.node, value));
+    let root = target.compiled.root().filter(|_| !target.renamed);
+    let is_regular = root.is_some_and(|root| arguments.0.iter().all(|(key, value)| is_own(root, key, value)));
+    for (part, calls, rule) in CALL_RULES {
+        // A field that was swallowed by another is seen only once it has been restored.
+        let is_needed = calls == EveryCall || !is_regular || attempt.rules.has(Rule::MarkupInValue);
+        if is_needed && (part == Repair || attempt.recovers()) {
+            rule(attempt, arguments)?;
+        }
+    }
+    Ok(())
 }
 
 fn conform_values(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {

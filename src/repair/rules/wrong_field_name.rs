@@ -18,7 +18,7 @@ pub fn rename_top_level(attempt: &mut Attempt<'_>, arguments: &mut Object) -> St
     let target = attempt.target;
     let Some(root) = target.compiled.root().filter(|_| target.role().is_some()) else { return Ok(()) };
     rename(attempt, root, arguments)?;
-    if !target.is(Role::Grep) || arguments.keys().all(|key| target.declares(key)) {
+    if !target.is(Role::Grep) {
         return Ok(());
     }
     for (names, opposite) in OPPOSITES {
@@ -32,7 +32,7 @@ pub fn rename_top_level(attempt: &mut Attempt<'_>, arguments: &mut Object) -> St
 }
 
 pub fn rename(attempt: &mut Attempt<'_>, shape: &Shape, object: &mut Object) -> Step {
-    if !attempt.recovers() || shape.fields.is_empty() || object.keys().all(|key| shape.field(key).is_some()) {
+    if !attempt.recovers() || shape.fields.is_empty() {
         return Ok(());
     }
     let missing: Vec<_> =

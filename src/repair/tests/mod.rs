@@ -4,8 +4,7 @@ mod json;
 mod properties;
 mod replies;
 
-use std::sync::LazyLock;
-
+use once_cell::sync::Lazy;
 use serde_json::{Value as Json, json};
 
 use super::*;
@@ -16,7 +15,7 @@ fn object(properties: &Json, required: &[&str]) -> Json {
     json!({"type": "object", "properties": properties, "required": required})
 }
 
-pub static TOOLBOX: LazyLock<Toolbox> = LazyLock::new(|| {
+pub static TOOLBOX: Lazy<Toolbox> = Lazy::new(|| {
     let [text, number, integer, flag] = ["string", "number", "integer", "boolean"].map(|name| json!({"type": name}));
     let list = |items: &Json| json!({"type": "array", "items": items});
     let edit = object(&json!({"oldText": text, "newText": text}), &["oldText", "newText"]);
