@@ -1,12 +1,10 @@
 // Times the audit against a Node loop that only parses each line, on generated conversations.
-// Run it alone with `node benchmark/audit.js [MEGABYTES]`, after a release build.
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { at, corpus, seeded } from "./measure.js";
 
-const at = (path) => fileURLToPath(new URL(path, import.meta.url));
 const FILE_BYTES = 2e6;
 
 const PARSE_LOOP = `
@@ -17,26 +15,11 @@ const PARSE_LOOP = `
   }`;
 const REPORT_USAGE = `data:text/javascript,process.on("exit", () => console.error(JSON.stringify(process.resourceUsage())))`;
 
-/** Pi's own docs and source stand in for prose and for files. */
-function corpus(folder, ending) {
-  const root = at(`../node_modules/@earendil-works/pi-coding-agent/${folder}`);
-  const names = readdirSync(root).filter((name) => name.endsWith(ending));
-  return names.map((name) => readFileSync(join(root, name), "utf8")).join("\n");
-}
-
 /** Makes conversations of reads, writes, edits and commands, with reasoning. About one call in ten is faulty. */
 function conversations() {
   const [prose, code] = [corpus("docs", ".md"), corpus("dist/core", ".js")];
   const schemas = Object.entries(JSON.parse(readFileSync(at("../src/audit/pi_tools.json"), "utf8")));
-  let seed = 1;
-  const random = (below) => {
-    seed = (seed * 48271) % 2147483647;
-    return seed % below;
-  };
-  const some = (text, longest) => {
-    const start = random(text.length - longest);
-    return text.slice(start, start + 20 + random(longest)).toWellFormed();
-  };
+  const { random, some } = seeded();
   const edits = () => [{ oldText: some(code, 300), newText: some(code, 500) }];
   const clean = [
     (path) => ["read", { path }, some(code, 16_000)],
@@ -56,7 +39,7 @@ function conversations() {
   const timestamp = new Date(0).toISOString();
   const line = (role, fields) => {
     const message = { role, ...fields, timestamp: 0 };
-    return `${JSON.stringify({ type: "message", id: `${seed}`, parentId: `${seed}`, timestamp, message })}\n`;
+    return `${JSON.stringify({ type: "message", id: `${random(1e9)}`, parentId: `${random(1e9)}`, timestamp, message })}\n`;
   };
   const text = (words) => ({ type: "text", text: words });
 
@@ -68,7 +51,7 @@ function conversations() {
       for (let turns = 1 + random(20); turns > 0; turns--) {
         const kinds = random(10) === 0 ? faulty : clean;
         const [name, values, output, isError = false] = kinds[random(kinds.length)](`src/module${random(1000)}.js`);
-        const call = { type: "toolCall", id: `call_${seed}`, name, arguments: values };
+        const call = { type: "toolCall", id: `call_${random(1e9)}`, name, arguments: values };
         const content = [{ type: "thinking", thinking: some(prose, 1500) }, text(some(prose, 120)), call];
         file += line("assistant", { content, ...model, stopReason: "toolUse" });
         file += line("toolResult", { toolCallId: call.id, toolName: name, content: [text(output)], isError });
@@ -108,8 +91,4 @@ export function benchmarkAudit({ megabytes = 1000, runs = 3 } = {}) {
   } finally {
     rmSync(folder, { recursive: true });
   }
-}
-
-if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  console.log(benchmarkAudit({ megabytes: Number(process.argv[2] ?? 1000) }));
 }

@@ -2,11 +2,12 @@
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { run } from "../scripts/run.js";
+import { accuracy } from "./accuracy.js";
 import { calls } from "./calls.js";
 import { hooks, startup, wall } from "./conversation.js";
 import { growth, memory } from "./growth.js";
 
-const PARTS = { hooks, wall, startup, calls, growth, memory };
+const PARTS = { accuracy, hooks, wall, startup, calls, growth, memory };
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { "as-built": { type: "boolean" } } });
 if (!positionals.every((name) => name in PARTS)) {
   console.error(`The parts are: ${Object.keys(PARTS).join(", ")}.`);
