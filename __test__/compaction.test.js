@@ -87,17 +87,43 @@ for (const place of ["before", "after"]) {
   });
 }
 
-test("automatic compaction gives up once in a run, says so in print mode, and the run goes on", async () => {
-  const usage = { prompt_tokens: 1e8, completion_tokens: 1 };
-  const turns = [1, 2, 3].map((limit) => ({ ...call("ls", { limit }), usage }));
-  const answer = (request) => (request.tools ? (turns.shift() ?? { text: "Done." }) : {});
-  const { code, stdout, stderr, requests } = await printPi({
-    settings: { compaction: { enabled: true, keepRecentTokens: 1 } },
-    message: "Never prune the figs.",
-    replies: Array(20).fill(answer),
-  });
-  assert.deepEqual([code, stdout], [0, "Done.\n"]);
-  assert.match(stderr, /^pi-deepseek-tools: The model gave no usable summary.*\n$/);
-  assert.equal(requests.filter((request) => !request.tools).length, 3);
-  assert.match(JSON.stringify(requests.at(-1).messages), /Never prune the figs/);
+const AUTOMATIC = {
+  settings: { compaction: { enabled: true, keepRecentTokens: 1 } },
+  message: "Never prune the figs.",
+};
+const FULL = { prompt_tokens: 1e8, completion_tokens: 1 };
+const WORK = [1, 2, 3].map((limit) => ({ ...call("ls", { limit }), usage: FULL }));
+const ONE_REASON = /^[^\n]*no usable summary[^\n]*\n$/;
+
+/** A model that takes `turns`, and answers each request for a summary with `summary`. */
+function working([...turns], summary = {}) {
+  return Array(20).fill((request) => (request.tools ? (turns.shift() ?? { text: "Done." }) : summary));
+}
+const kinds = ({ requests }) => requests.map(({ tools }) => (tools ? "turn" : "summary")).join(" ");
+
+test("giving up in the middle of a run ends it as an error, with one reason", async () => {
+  const run = await printPi({ ...AUTOMATIC, replies: working(WORK) });
+  assert.deepEqual([run.code, run.stdout, kinds(run)], [1, "", "turn summary summary summary"]);
+  assert.match(run.stderr, ONE_REASON);
+});
+
+test("giving up after a run has its answer keeps the answer, and says so", async () => {
+  const run = await printPi({ ...AUTOMATIC, replies: working([{ text: "Pruned.", usage: FULL }]) });
+  assert.deepEqual([run.code, run.stdout], [0, "Pruned.\n"]);
+  assert.match(run.stderr, ONE_REASON);
+});
+
+test("the user carries on with the whole conversation, although summaries keep failing", async (t) => {
+  const pi = await piFor(t, AUTOMATIC);
+  const stopped = await pi.prompt(working(WORK), AUTOMATIC.message);
+  assert.match(stopped.messages.at(-1).errorMessage, /no usable summary/);
+
+  const next = await pi.prompt(working(WORK));
+  assert.equal(kinds(next), "summary summary summary turn turn turn turn");
+  assert.equal(next.messages.at(-1).stopReason, "stop");
+  assert.match(JSON.stringify(next.requests.at(-1).messages), /Never prune the figs/);
+
+  await pi.prompt(working(WORK, SUMMARY));
+  assert.notDeepEqual(await compactions(pi), []);
+  assert.equal((await pi.prompt(working(WORK))).messages.at(-1).stopReason, "error");
 });

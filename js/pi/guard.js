@@ -6,6 +6,7 @@ import { Run } from "./run.js";
  * @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent"
  * @import { GuardStep, RepetitionGuard } from "../types/native.js"
  * @import { Runtime } from "./runtime.js"
+ * @typedef {(step: GuardStep, ctx: ExtensionContext) => void} Abort ends the run in place of the reply under way
  */
 
 const FEATURE = "the run guard";
@@ -19,14 +20,14 @@ export function guardRuns(pi, runtime) {
   pi.on("session_start", () => {
     if (started || !runtime.settings.runGuard) return;
     started = true;
-    watchMessages(pi, runtime);
+    const abort = watchMessages(pi, runtime);
     /** @type {ReturnType<typeof import("./compaction.js").guardSummaries> | undefined} */
     let guardSummary;
     pi.on(
       "session_before_compact",
       runtime.safely(FEATURE, async (event, ctx) => {
         if (!runtime.covers(ctx.model?.provider, ctx.model?.id)) return;
-        guardSummary ??= (await import("./compaction.js")).guardSummaries(pi, runtime);
+        guardSummary ??= (await import("./compaction.js")).guardSummaries(pi, runtime, abort);
         return guardSummary(event, ctx);
       }),
     );
@@ -36,17 +37,25 @@ export function guardRuns(pi, runtime) {
 /**
  * @param {ExtensionAPI} pi
  * @param {Runtime} runtime
+ * @returns {Abort}
  */
 function watchMessages(pi, runtime) {
   const { rememberedCalls, stride } = runtime.native.guardLimits();
-  const endStream = watchStream(pi, runtime, stride);
+  /** @type {GuardStep | null} */
+  let abortedBy = null;
+  /** @type {Abort} */
+  const abort = (step, ctx) => {
+    abortedBy = step;
+    ctx.abort();
+  };
+  const endStream = watchStream(pi, runtime, stride, abort);
   let run = new Run(runtime.native, rememberedCalls, "");
 
   /** @param {AssistantMessage} reply @param {ExtensionContext} ctx */
   function onReply(reply, ctx) {
-    const repetition = endStream();
+    endStream();
+    if (abortedBy) return stop({ ...reply, content: [] }, abortedBy);
     if (!runtime.covers(reply.provider, reply.model)) return void run.skip();
-    if (repetition) return stop({ ...reply, content: [] }, repetition);
     const step = run.reply(reply);
     if (!step) return;
     if (step.kind === "stopped") return stop(reply, step);
@@ -69,6 +78,7 @@ function watchMessages(pi, runtime) {
 
   /** Pi leaves a reply that ended in an error out of later requests. @param {AssistantMessage} reply @param {GuardStep} step */
   function stop(reply, step) {
+    abortedBy = null;
     runtime.record({ kind: step.kind, rules: [step.rule] });
     const content = reply.content.filter((block) => block.type !== "toolCall");
     return { message: { ...reply, content, stopReason: /** @type {const} */ ("error"), errorMessage: step.text } };
@@ -100,6 +110,7 @@ function watchMessages(pi, runtime) {
       if (message.role === "user") run = new Run(runtime.native, rememberedCalls, message.content);
     }),
   );
+  return abort;
 }
 
 /**
@@ -107,22 +118,21 @@ function watchMessages(pi, runtime) {
  * @param {ExtensionAPI} pi
  * @param {Runtime} runtime
  * @param {number} stride
- * @returns {() => GuardStep | null} ends the reply, and says whether it was aborted
+ * @param {Abort} abort
+ * @returns {() => void} ends the reply
  */
-function watchStream(pi, runtime, stride) {
+function watchStream(pi, runtime, stride, abort) {
   let unread = "";
   /** @type {RepetitionGuard | undefined} */
   let guard;
-  /** @type {GuardStep | null} */
-  let step = null;
 
   const read = runtime.safely(FEATURE, (/** @type {AssistantMessage} */ reply, ctx) => {
     const text = unread;
     unread = "";
-    if (step || !runtime.covers(reply.provider, reply.model)) return;
+    if (!runtime.covers(reply.provider, reply.model)) return;
     guard ??= new runtime.native.RepetitionGuard();
-    step = guard.push(text);
-    if (step) ctx.abort();
+    const step = guard.push(text);
+    if (step) abort(step, ctx);
   });
 
   pi.on("message_update", ({ assistantMessageEvent: update }, ctx) => {
@@ -132,10 +142,7 @@ function watchStream(pi, runtime, stride) {
   });
 
   return () => {
-    const ended = step;
     unread = "";
     guard = undefined;
-    step = null;
-    return ended;
   };
 }
