@@ -118,6 +118,13 @@ describe("in one Pi", () => {
     }
   });
 
+  test("a cycle is counted from its start too, with several calls in a reply", async () => {
+    const list = (limit) => call("ls", { limit });
+    const round = [list(1), list(2), list(3), { calls: [...list(4).calls, ...list(5).calls] }];
+    const run = await pi.prompt(times(100, (index) => round[index % 4]));
+    assertGaveUp(run, 80, /same result 19 times/);
+  });
+
   test("changing results, waiting and progress between repeats are left alone", async () => {
     for (const reply of [
       call("bash", { command: "echo x >> count; wc -l < count; exit 1" }),

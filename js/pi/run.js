@@ -9,10 +9,10 @@
  */
 
 /**
- * While no call repeats the one before, results are looked at in batches, which costs a fraction of passing each to
- * the guard. A batch must be too short for a cycle of two calls to earn its note within it.
+ * Results wait unheard until a call turns out to be a repeat, which costs a fraction of passing each to the guard. A
+ * call like the one before is seen at once, and a cycle within this many turns: too few for it to earn its note.
  */
-const BATCH = 16;
+const CHECK_EVERY = 16;
 
 export class Run {
   /** @type {Exchange[]} */
@@ -26,6 +26,7 @@ export class Run {
   #lastId = 0;
   #mayRepeat = false;
   #repeating = false;
+  #hasResultSinceText = false;
 
   /**
    * @param {Native} native
@@ -58,8 +59,10 @@ export class Run {
     this.#calls = calls;
     this.#answered = 0;
     if (calls.length === 0) {
-      this.#catchUp();
-      return stopReason === "length" ? null : this.guard.reply(textOf(content), textOf(this.prompt));
+      if (stopReason === "length") return null;
+      const step = this.guard.reply(textOf(content), textOf(this.prompt), this.#hasResultSinceText);
+      this.#hasResultSinceText = false;
+      return step;
     }
     this.#mayRepeat = calls.length > 1 || before.length !== 1 || sameCall(before[0], calls[0]);
     if (!this.#repeating) return null;
@@ -72,18 +75,18 @@ export class Run {
     // Results come in the order of the calls, whose ids some gateways do not keep unique.
     const call = this.#calls[this.#answered++];
     if (!call) return null;
-    const isDue = this.#unheard.push({ call, result }) === BATCH || this.#mayRepeat || this.#repeating;
-    return isDue ? this.#catchUp() : null;
+    this.#hasResultSinceText = true;
+    if (this.#unheard.push({ call, result }) > this.rememberedCalls) this.#unheard.shift();
+    const isDue = this.#mayRepeat || this.#turn % CHECK_EVERY === 0;
+    if (!this.#repeating && !(isDue && this.#wasMadeBefore(call))) return null;
+    let step = null;
+    for (const answer of this.#unheard.splice(0)) step = this.#hear(answer);
+    return step;
   }
 
-  /** @returns the step for the latest result */
-  #catchUp() {
-    const earlier = this.#unheard.splice(0);
-    const last = earlier.pop();
-    if (!last) return null;
-    // Before a call that is none of them, the others cannot have been a loop.
-    if (earlier.some(({ call }) => sameCall(call, last.call))) for (const answer of earlier) this.#hear(answer);
-    return this.#hear(last);
+  /** @param {Call} call */
+  #wasMadeBefore(call) {
+    return this.#unheard.some((other) => other.call !== call && sameCall(other.call, call)) || !!this.#latest(call);
   }
 
   /** @param {Answer} answer */

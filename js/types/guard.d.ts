@@ -9,8 +9,8 @@ export function guardLimits(): { rememberedCalls: number; stride: number };
 
 /** Watches for stalls and loops from one user message to the next. */
 export class RunGuard {
-  /** Judges a finished reply that makes no call. */
-  reply(text: string, prompt: string): GuardStep | null;
+  /** Judges a finished reply that makes no call. `followsCall`: a call has run since the last such reply. */
+  reply(text: string, prompt: string, followsCall: boolean): GuardStep | null;
   /** Judges a reply's calls before they run, each given as the id of its latest exchange. */
   calls(turn: number, ids: (number | undefined)[]): GuardStep | null;
   /** Hears a result. `id` stays the same while a call keeps getting the same result. */

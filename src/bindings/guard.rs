@@ -33,7 +33,10 @@ impl RunGuard {
     }
 
     #[napi(catch_unwind)]
-    pub fn reply(&mut self, text: String, prompt: String) -> Result<Value> {
+    pub fn reply(&mut self, text: String, prompt: String, follows_call: bool) -> Result<Value> {
+        if follows_call {
+            self.stalls = Stalls::default();
+        }
         to_js(self.stalls.reply(Stall::of(&text, &prompt)))
     }
 
@@ -44,7 +47,6 @@ impl RunGuard {
 
     #[napi(catch_unwind)]
     pub fn result(&mut self, turn: u32, id: u32, failed: bool, waits: bool) -> Result<Value> {
-        self.stalls = Stalls::default();
         to_js(self.loops.result(Exchange { id, turn, failed, waits }))
     }
 }
