@@ -13,14 +13,16 @@ const HANDOVERS: &str = "let me know|let us know|tell me|if you|once you|when yo
     you'll need|you will need|want me to|like me to|shall i|should i|may i |please|say the word|say so|happy to|\
     approv|your confirm|your go|go-ahead|green light|your ok|your permission|your reply|your answer|your decision|\
     your call|your input|your feedback|your sign|for you to|wait for you|waiting for you|waiting on you|\
-    吗|要不要|是否需要|是否要|是否继续|需要我|如果你|如果您|如需|如有|若需|需要的话|请你|请您|请先|请确认|请告|请提供|请选择|\
-    请回复|告诉我|等你|等您|待你|待您|等待你|等待您|你确认|您确认|确认后|同意后|批准|你可以|您可以";
+    your turn|your word|confirmation|with permission|with you|give me|send me|reply yes|is it ok|standing by|blocked on|\
+    吗|要不要|是否需要|是否要|是否继续|需要我|如果你|如果您|如需|如有|若需|需要的话|是否可以|需要你|需要您|麻烦你|随时|\
+    告诉我|等你|等您|待你|待您|等待你|等待您|你确认|您确认|确认后|同意后|批准|你可以|您可以";
 
 /// Every announcement without a final colon or ellipsis has one of these. They spare most replies the patterns.
 const OPENERS: &str = "let me|let's|let us|i'll|i will|going to|need to|time to|我|接下来|现在|下面";
 
 const ACKNOWLEDGEMENTS: &str = "understood|noted|got it|will do|明白|收到|记住了|好的，我会";
 const AT_ONCE: &str = "now|next|first|start|let me|let's|现在|接下来|让我|我先|我来";
+const UNPROMPTED: &str = "so i|now|let me|let's|所以|现在|接下来|让我|我先";
 
 const STEP_VERBS: &str = "adapt|add|address|adjust|analy[sz]e|append|apply|begin|build|bump|call|change|check|\
     clean|commit|compare|compile|configure|confirm|continue|convert|copy|correct|count|create|debug|define|delete|\
@@ -31,7 +33,7 @@ const STEP_VERBS: &str = "adapt|add|address|adjust|analy[sz]e|append|apply|begin
     restart|restore|retry|revert|review|rewrite|run|save|scan|search|see|set|simplify|split|stage|start|switch|\
     tackle|take|test|trace|try|understand|undo|update|upgrade|use|validate|verify|view|wire|work|write";
 
-const CHINESE_STEP_VERBS: &str = "查看|看看|看一下|看下|检查|查一下|查找|查询|读取|阅读|读一下|搜索|运行|执行|跑|测试|验证|确认一下|\
+const CHINESE_STEP_VERBS: &str = "查看|看看|看一下|看下|检查|查一下|查找|查询|读取|阅读|读一下|搜索|运行|执行|跑|测试|验证|确认一下|处理|\
     编写|写|创建|新建|添加|增加|加上|补充|修改|修复|修正|更新|编辑|删除|移除|替换|重构|实现|安装|构建|编译|打开|列出|分析|排查|调试|\
     定位|生成|提交|应用|调用|获取|尝试|试试|改";
 
@@ -39,21 +41,22 @@ fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a valid pattern")
 }
 
-/// "Now let me write the tests", "The import is wrong, so I'll fix it", "现在让我来修改配置".
+/// "Now let me write the tests", "The import is wrong, so I'll fix it", "现在让我来修改配置". "Then I'll" and
+/// "and I'll" are left out: they follow some other step, often the user's.
 static INTENT: Lazy<Regex> = Lazy::new(|| {
-    let lead = "now|next|first|then|so|and|but|ok|okay|alright|good|great|finally";
+    let lead = "now|next|first|so|but|ok|okay|alright|sure|good|great|perfect|finally";
     let subject = "let me|let's|let us|i'll|i will|i'm (?:now )?going to|i am (?:now )?going to|\
         (?:now|next|first),? i need to|i now need to|(?:it's )?time to";
     let adverb = "now|first|next|also|just|quickly|then|actually|carefully|go ahead and|have a";
     let english = format!("(?:(?:{lead}),? )*(?:{subject}) (?:(?:{adverb}) )*(?:re-?)?(?:{STEP_VERBS})(?:[ :.!…]|$)");
-    let lead = "现在|接下来|下面|首先|然后|接着|那么|那|所以|最后|下一步";
-    let modal = "现在|马上|立即|这就|先|再|来|去|将|要|会|需要|继续|开始";
+    let lead = "(?:好的?|现在|接下来|下面|首先|接着|那么|那|所以|最后|下一步)，?";
+    let modal = "现在|马上|立即|这就|就|先|再|来|去|将|要|会|需要|继续|开始";
     let subject = format!("(?:{lead})*(?:让我们?|我们?(?:{modal}))|(?:{lead})+(?:我们?|{modal})");
     let chinese = format!(
-        "(?:{subject})(?:{modal}|快速|仔细|重新|直接|逐个)*(?:[把为给对用在][^，。]*)?\
-         (?:{CHINESE_STEP_VERBS})(?:[^了过完好]|$)"
+        "(?:{subject})(?:{modal}|快速|仔细|重新|直接|逐个)*(?:[把为给对用在帮][^，。]*)?\
+         (?:{CHINESE_STEP_VERBS})(?:[^了过完好的到]|$)"
     );
-    pattern(&format!("(?:^|[,;:—–，；：] ?| - )(?:{english}|{chinese})"))
+    pattern(&format!("(?:^|[,;:—–，；：] ?| - )(?<step>{english}|{chinese})"))
 });
 
 /// "Now running the tests:", "Now the config:", "现在修改配置：". These count only before a colon or an ellipsis.
@@ -66,13 +69,21 @@ static FRAGMENT: Lazy<Regex> = Lazy::new(|| {
     ))
 });
 
-/// In the last sentence: the step is for later, depends on something, or is only a manner of speaking.
+/// From the subject on: a manner of speaking, or a step that the rest of the sentence already takes.
+static FIGURE_OF_SPEECH: Lazy<Regex> = Lazy::new(|| {
+    pattern(
+        "(?-u:\\b)(?:call it|how it goes|(?:add|do) that|whatever|(?:make|take|do) no|finish here|by saying|what we have)\
+         (?-u:\\b)|me see\\.?$|: [a-z0-9]|：[^_ ]|你的意见",
+    )
+});
+
+/// In the last sentence: the step is for later, or depends on something.
 static DEFERRAL: Lazy<Regex> = Lazy::new(|| {
     pattern(
-        "(?-u:\\b)(?:if|once|when|whenever|after|afterwards?|unless|until|later|tomorrow|tonight|soon|eventually|\
+        "(?-u:\\b)(?:if|once|when|whenever|after|afterwards?|unless|until|upon|later|tomorrow|tonight|soon|eventually|\
          future|separately|follow-up|from now on|going forward|next (?:time|week|turn|session|step|message|pr)|\
          in mind|a note|a day|a break|my best|no more|nothing|always|every|each time|sure to|get back|wait|pause|stop here|see you|that as)(?-u:\\b)|\
-         如果|一旦|[^然最]后[，再我]|之后|以后|稍后|今后|后续|下次|明天|等待|等到|不会|不再|暂不",
+         如果|一旦|的话|避免|收到|[^然最]后[，再我]|之后|以后|稍后|今后|后续|下次|明天|等待|等到|不会|不再|暂不",
     )
 });
 
@@ -111,9 +122,18 @@ pub fn announces_step(reply: &str, prompt: &str) -> bool {
     let reply = plain(reply);
     !asks(&reply)
         && !mentions(&reply, HANDOVERS)
-        && (INTENT.is_match(&sentence) || trails_off && FRAGMENT.is_match(&sentence))
+        && !reply.replace("请求", "").contains('请')
+        && (states_intent(&sentence, trails_off) || trails_off && FRAGMENT.is_match(&sentence))
         && (sentence.ends_with([':', '：']) || !is_for_later(&reply, &sentence))
         && !WORDS_ONLY.is_match(&GO_AHEAD.replace_all(&plain(prompt), ""))
+}
+
+fn states_intent(sentence: &str, trails_off: bool) -> bool {
+    let Some(step) = INTENT.captures(sentence).and_then(|found| found.name("step")) else { return false };
+    let (lead_in, step) = sentence.split_at(step.start());
+    // In "Pick one, I'll build it" the lead-in is the user's part.
+    let follows_on = lead_in.is_empty() || trails_off || lead_in.ends_with("了，") || mentions(step, UNPROMPTED);
+    follows_on && !DEFERRAL.is_match(lead_in) && !FIGURE_OF_SPEECH.is_match(step)
 }
 
 /// "Understood. I'll use tabs." is a promise, not a step.
@@ -179,6 +199,8 @@ mod tests {
         "好的，我先看一下 README.md。",
         "我来把这个函数改成异步的。",
         "现在运行测试：",
+        "请求失败了，我来检查日志。",
+        "我来帮你处理这个问题：",
     ];
 
     #[test]
@@ -223,6 +245,21 @@ mod tests {
             "我先修改了配置，然后我再运行了测试，全部通过了。",
             "现在测试全部通过。",
             "以后我会检查这一点。",
+            "Run the migration on your side, then I'll check the result.",
+            "Add the key to .env first. Then I'll run the tests.",
+            "Restart the server, and I'll verify it.",
+            "Pick one, I'll build it.",
+            "Once it is deployed, I'll run the following:",
+            "If that sounds good, I'll start:",
+            "Let me check with you before deleting anything.",
+            "Let me correct myself: it is 3.",
+            "Let's see how it goes.",
+            "I'll make no further changes.",
+            "请重启服务。我来验证。",
+            "把报错贴出来，我来看看。",
+            "没问题的话，我将删除这些文件：",
+            "我来分析一下：原因是缓存过期。",
+            "我要修改的文件就这些。",
         ] {
             assert!(!announces_step(reply, "Fix the bug."), "{reply}");
         }

@@ -8,7 +8,11 @@ pub mod stalls;
 pub mod summary;
 pub mod waiting;
 
+use once_cell::sync::Lazy;
+use regex::Regex;
 use serde::Serialize;
+
+use crate::markup;
 
 /// How often a dead reply or summary is asked for again.
 const RETRIES: u32 = 2;
@@ -45,6 +49,16 @@ impl Step {
         let text = format!("pi-deepseek-tools cancelled the run: {reason}. Send a message to carry on.");
         Self { kind: Action::Stopped, rule, text }
     }
+}
+
+/// Whether an answer is nothing but residue: stray DSML, the closing tags of a call, or the model's special tokens.
+fn is_no_answer(answer: &str) -> bool {
+    static LEFTOVER: Lazy<Regex> = Lazy::new(|| {
+        let closing_tag = "</(?:think|parameter|invoke|function|(?:tool|function)_calls?)>";
+        Regex::new(&format!("{closing_tag}|<[｜|][a-z]+(?:▁[a-z]+)+[｜|]>")).expect("a valid pattern")
+    });
+    markup::is_residue_only(answer)
+        || answer.trim_start().starts_with('<') && markup::is_residue_only(&LEFTOVER.replace_all(answer, ""))
 }
 
 /// A reply's text without the reasoning that some gateways leave at its start.

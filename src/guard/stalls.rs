@@ -1,7 +1,7 @@
 //! Replies that end a run although the work is not done.
 
 use super::announcement::announces_step;
-use super::{RETRIES, Step, answer_in};
+use super::{RETRIES, Step, answer_in, is_no_answer};
 use crate::markup;
 
 const NO_CALL_ARRIVED: &str = "[Automatic notice, not from the user] Your last reply announced a next step, but no \
@@ -23,7 +23,7 @@ impl Stall {
     /// `prompt` is the user's last message, which may have asked for words only.
     pub fn of(text: &str, prompt: &str) -> Option<Self> {
         let answer = answer_in(text);
-        if markup::is_residue_only(answer) {
+        if is_no_answer(answer) {
             Some(Self::Dead)
         } else if answer.contains(['<', '>']) && markup::holds_call(answer) {
             meant_to_call(answer, prompt).then_some(Self::LostCall)
@@ -84,10 +84,22 @@ mod tests {
 
     #[test]
     fn a_reply_without_an_answer_is_dead() {
-        for text in ["", " \n", "<think>Hm.</think>\n", "<think>Hm", "</think>", "</｜DSML｜invoke>"] {
+        for text in [
+            "",
+            " \n",
+            "<think>Hm.</think>\n",
+            "<think>Hm",
+            "</think>",
+            "</｜DSML｜invoke>",
+            "</parameter>\n</invoke>",
+            "</tool_call>",
+            "</｜DSML｜invoke><｜end▁of▁sentence｜>",
+        ] {
             assert_eq!(Stall::of(text, ""), Some(Stall::Dead), "{text:?}");
         }
-        for text in ["0", "👍", "<think>Hm.</think>Four.", "The tag is `</｜DSML｜invoke>`."] {
+        for text in
+            ["0", "👍", "</div>", "</invoke> closes it.", "<think>Hm.</think>Four.", "The tag is `</｜DSML｜invoke>`."]
+        {
             assert_eq!(Stall::of(text, ""), None, "{text:?}");
         }
     }

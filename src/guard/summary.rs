@@ -1,6 +1,6 @@
 //! Compaction summaries that would replace the conversation with nothing.
 
-use super::{Action, RETRIES, Step, answer_in};
+use super::{Action, RETRIES, Step, answer_in, is_no_answer};
 use crate::markup;
 
 const RULE: &str = "dead-summary";
@@ -24,7 +24,7 @@ pub fn judge(text: &str, makes_call: bool, attempt: u32) -> Option<Step> {
 fn is_summary(answer: &str) -> bool {
     let prose = answer.split('<').next().unwrap_or(answer);
     let has_sections = prose.lines().filter(|line| line.starts_with("## ")).count() >= 2;
-    has_sections || !markup::is_residue_only(answer) && !markup::holds_call(answer)
+    has_sections || !is_no_answer(answer) && !markup::holds_call(answer)
 }
 
 #[cfg(test)]
