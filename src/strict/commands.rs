@@ -35,7 +35,7 @@ const SEARCH_OPTIONS: [Known; 14] = [
 pub fn replacement(words: &[String], project: &Project) -> Option<Suggestion> {
     let (program, rest) = words.split_first()?;
     match program.as_str() {
-        "cat" => Some(Suggestion::new("read", json!({"path": one_file(&Arguments::parse(rest, &[])?, project)?}))),
+        "cat" => cat(&Arguments::parse(rest, &[Known('n', "number", false)])?, project),
         "head" => head(rest, project),
         "ls" => ls(&Arguments::parse(rest, &LS_OPTIONS)?, project),
         "grep" => search(Arguments::parse(rest, &SEARCH_OPTIONS[..11])?, true, project),
@@ -59,6 +59,10 @@ fn one_place<'a>(operands: &[&'a str]) -> Option<&'a str> {
 
 fn one_file<'a>(arguments: &Arguments<'a>, project: &Project) -> Option<&'a str> {
     one_place(&arguments.operands).filter(|path| locate(path, project).is_some_and(|file| file.is_file()))
+}
+
+fn cat(arguments: &Arguments, project: &Project) -> Option<Suggestion> {
+    Some(Suggestion::new("read", json!({"path": one_file(arguments, project)?})))
 }
 
 fn count(text: &str) -> Option<u32> {
@@ -175,7 +179,7 @@ mod tests {
     #[test]
     fn names_the_call_that_does_the_same() {
         let replaced = replace_all(
-            "cat -- app.log; head a.md; head -5 a.md; head -n5 a.md; head a.md --lines=5; ls; ls -a1 deps;
+            "cat -- app.log; cat -n a.md; head a.md; head -5 a.md; head -n5 a.md; head a.md --lines=5; ls; ls -a1 deps;
              grep -n x a.md; grep -rniF 'x(' src; grep -RE -e '-a|b' -C2; grep -r x . --include '*.js';
              rg 'a\\|b'; rg -g '*.md' x; find; find src -type f; find . -iname 'A.*' -print; find . -name '*.js';
              find . -name '*.rs'",
@@ -187,7 +191,7 @@ mod tests {
     #[test]
     fn leaves_what_the_tools_cannot_do() {
         let replaced = replace_all(
-            "cat; cat -; cat a.md -; cat a.md b.md; cat -n a.md; cat src; cat absent; cat /dev/null; head; head -c 8 a.md;
+            "cat; cat -; cat a.md -; cat a.md b.md; cat -A a.md; cat src; cat absent; cat /dev/null; head; head -c 8 a.md;
              head -n -2 a.md; head -n 0 a.md; head -n +2 a.md; ls a.md; ls -l; ls -R; ls src deps; ls absent;
              grep x; grep x src; grep -v x a.md; grep -rl x .; grep -A2 x a.md; grep -e a -e b a.md; grep x a.md b.md;
              grep 'a\\|b' a.md; grep 'x(' a.md; grep -r x deps/dep; grep x app.log; grep -r x .git;
