@@ -13,8 +13,8 @@ const HANDOVERS: &str = "let me know|let us know|tell me|if you|once you|when yo
     you'll need|you will need|want me to|like me to|shall i|should i|may i |please|say the word|say so|happy to|\
     approv|your confirm|your go|go-ahead|green light|your ok|your permission|your reply|your answer|your decision|\
     your call|your input|your feedback|your sign|for you to|wait for you|waiting for you|waiting on you|\
-    your turn|your word|confirmation|with permission|with you|give me|send me|reply yes|is it ok|standing by|blocked on|\
-    吗|要不要|是否需要|是否要|是否继续|需要我|如果你|如果您|如需|如有|若需|需要的话|是否可以|需要你|需要您|麻烦你|随时|\
+    your turn|your word|for confirmation|on confirmation|with permission|with you|give me|send me|reply yes|is it ok|standing by|blocked on|\
+    吗|要不要|是否需要|是否要|是否继续|需要我|如果你|如果您|如需|如有|若需|需要的话|是否可以|需要你|需要您|麻烦你|随时|你回复|您回复|即可|\
     告诉我|等你|等您|待你|待您|等待你|等待您|你确认|您确认|确认后|同意后|批准|你可以|您可以";
 
 /// Every announcement without a final colon or ellipsis has one of these. They spare most replies the patterns.
@@ -33,7 +33,7 @@ const STEP_VERBS: &str = "adapt|add|address|adjust|analy[sz]e|append|apply|begin
     restart|restore|retry|revert|review|rewrite|run|save|scan|search|see|set|simplify|split|stage|start|switch|\
     tackle|take|test|trace|try|understand|undo|update|upgrade|use|validate|verify|view|wire|work|write";
 
-const CHINESE_STEP_VERBS: &str = "查看|看看|看一下|看下|检查|查一下|查找|查询|读取|阅读|读一下|搜索|运行|执行|跑|测试|验证|确认一下|处理|\
+const CHINESE_STEP_VERBS: &str = "查看|看看|看一下|看下|检查|查一下|查找|找到|查询|读取|阅读|读一下|搜索|运行|执行|跑|测试|验证|确认一下|处理|\
     编写|写|创建|新建|添加|增加|加上|补充|修改|修复|修正|更新|编辑|删除|移除|替换|重构|实现|安装|构建|编译|打开|列出|分析|排查|调试|\
     定位|生成|提交|应用|调用|获取|尝试|试试|改";
 
@@ -51,7 +51,7 @@ static INTENT: Lazy<Regex> = Lazy::new(|| {
     let english = format!("(?:(?:{lead}),? )*(?:{subject}) (?:(?:{adverb}) )*(?:re-?)?(?:{STEP_VERBS})(?:[ :.!…]|$)");
     let lead = "(?:好的?|现在|接下来|下面|首先|接着|那么|那|所以|最后|下一步)，?";
     let modal = "现在|马上|立即|这就|就|先|再|来|去|将|要|会|需要|继续|开始";
-    let subject = format!("(?:{lead})*(?:让我们?|我们?(?:{modal}))|(?:{lead})+(?:我们?|{modal})");
+    let subject = format!("(?:{lead})*(?:(?:然后)?让我们?|我们?(?:{modal}))|(?:{lead})+(?:我们?|{modal})");
     let chinese = format!(
         "(?:{subject})(?:{modal}|快速|仔细|重新|直接|逐个)*(?:[把为给对用在帮][^，。]*)?\
          (?:{CHINESE_STEP_VERBS})(?:[^了过完好的到]|$)"
@@ -72,8 +72,8 @@ static FRAGMENT: Lazy<Regex> = Lazy::new(|| {
 /// From the subject on: a manner of speaking, or a step that the rest of the sentence already takes.
 static FIGURE_OF_SPEECH: Lazy<Regex> = Lazy::new(|| {
     pattern(
-        "(?-u:\\b)(?:call it|how it goes|(?:add|do) that|whatever|(?:make|take|do) no|finish here|by saying|what we have)\
-         (?-u:\\b)|me see\\.?$|: [a-z0-9]|：[^_ ]|你的意见",
+        "(?-u:\\b)(?:call it|how it goes|add that|whatever|(?:make|take|do) no|finish here|by saying|with what we have)\
+         (?-u:\\b)|(?:me see|do that)\\.?$|: [a-z0-9]|：[^_ ]|你的意见",
     )
 });
 
@@ -123,9 +123,14 @@ pub fn announces_step(reply: &str, prompt: &str) -> bool {
     !asks(&reply)
         && !mentions(&reply, HANDOVERS)
         && !reply.replace("请求", "").contains('请')
-        && (states_intent(&sentence, trails_off) || trails_off && FRAGMENT.is_match(&sentence))
+        && (states_intent(&sentence, trails_off) || trails_off && is_own_fragment(&sentence))
         && (sentence.ends_with([':', '：']) || !is_for_later(&reply, &sentence))
         && !WORDS_ONLY.is_match(&GO_AHEAD.replace_all(&plain(prompt), ""))
+}
+
+/// "Now add this to your config:" has the same form, but is for the user to do.
+fn is_own_fragment(sentence: &str) -> bool {
+    FRAGMENT.is_match(sentence) && !mentions(sentence, "your |the following|the browser|以下")
 }
 
 fn states_intent(sentence: &str, trails_off: bool) -> bool {
@@ -199,6 +204,9 @@ mod tests {
         "好的，我先看一下 README.md。",
         "我来把这个函数改成异步的。",
         "现在运行测试：",
+        "Let me do that now.",
+        "Let me fix the confirmation dialog:",
+        "然后让我找到这个函数：",
         "请求失败了，我来检查日志。",
         "我来帮你处理这个问题：",
     ];
@@ -249,6 +257,9 @@ mod tests {
             "Add the key to .env first. Then I'll run the tests.",
             "Restart the server, and I'll verify it.",
             "Pick one, I'll build it.",
+            "Next, add this to your config:",
+            "现在运行以下命令即可：",
+            "我会在你回复后修改。",
             "Once it is deployed, I'll run the following:",
             "If that sounds good, I'll start:",
             "Let me check with you before deleting anything.",
