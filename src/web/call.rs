@@ -13,6 +13,7 @@ use super::clean::{one_line, shorten};
 use super::exchange::{Exchange, Output};
 use super::failure::{Failure, Kind};
 use super::key::{self, Key, Keys};
+use super::log::preview;
 use super::pace::Ticket;
 use super::stream::Stream;
 use super::{Client, Service, Tool, deepseek, retry, zhida, zhihu};
@@ -237,8 +238,9 @@ impl Call {
 
     fn close(&mut self, outcome: &str) {
         self.ticket = None;
-        // A longer run than for errors, since ordinary words can share a few letters with a key.
-        let subject = self.plan.as_ref().map(|plan| plan.key.redact(&plan.exchange.subject, 8)).unwrap_or_default();
+        let limit = if self.tool == Tool::Fetch { 300 } else { 80 };
+        let subject =
+            self.plan.as_ref().map(|plan| preview(&plan.exchange.subject, &plan.key, limit)).unwrap_or_default();
         let (tool, attempts, ms) = (self.tool.name(), self.attempts, self.started.elapsed().as_millis());
         self.client
             .log

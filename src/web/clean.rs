@@ -7,7 +7,7 @@ use regex::{Captures, Regex};
 use unicode_width::UnicodeWidthChar;
 use url::Url;
 
-fn pattern(source: &str) -> Regex {
+pub fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")
 }
 

@@ -70,14 +70,15 @@ impl Client {
         ));
     }
 
-    /// Logs a service's options and the source of its key. Options that are text could hold a key, and are left out.
+    /// Logs a service's options and the source of its key.
     pub fn log_service(&self, service: Service, keys: &Keys) {
         if let (true, Ok(base_url)) = (self.options.is_on(service), self.options.base_url(service)) {
-            let shown =
-                self.options.values.iter().filter(|(key, value)| key.starts_with(service.id()) && !value.is_string());
-            let shown: Vec<_> = shown.map(|(key, value)| format!("{}={value}", self.options.name(key))).collect();
             let base_name = self.options.name(&service.option("BaseUrl"));
-            self.log.write(&format!("{} options: {base_name}={base_url} {}", service.id(), shown.join(" ")));
+            self.log.write(&format!(
+                "{} options: {base_name}={base_url} {}",
+                service.id(),
+                self.options.summary(service)
+            ));
         }
         self.log.write(&format!("{}: {}", service.id(), self.status(service, keys)));
     }

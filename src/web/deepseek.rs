@@ -78,7 +78,7 @@ pub fn search(tool: Tool, arguments: &Arguments, options: &Options) -> Result<Ex
         output: options.size("deepseekMaxOutputChars"),
     };
     let read = Box::new(move |reply: &Value| read_hits(tool, reply, caps));
-    Ok(Exchange { target: "/v1/tools/search".into(), body: Some(body), subject: shorten(query, 80), read })
+    Ok(Exchange { target: "/v1/tools/search".into(), body: Some(body), subject: query.into(), read })
 }
 
 fn read_hits(tool: Tool, reply: &Value, caps: Caps) -> Result<Output, Failure> {
@@ -183,7 +183,7 @@ pub fn fetch(arguments: &Arguments, options: &Options) -> Result<Exchange, Failu
     Ok(Exchange {
         target: "/v1/tools/fetch".into(),
         body: Some(json!({"url": address})),
-        subject: shorten(&url[..Position::AfterPath], 300),
+        subject: url[..Position::AfterPath].into(),
         read: Box::new(move |reply| read_page(reply, &source, cap)),
     })
 }

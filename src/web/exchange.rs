@@ -14,7 +14,7 @@ pub struct Exchange {
     pub target: String,
     /// JSON to POST. Without it the request is a GET.
     pub body: Option<Value>,
-    /// The query or URL, for the log.
+    /// The query or URL, of which the log gets a preview.
     pub subject: String,
     /// Reads a reply that reports no error.
     pub read: Reader,

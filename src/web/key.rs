@@ -8,7 +8,7 @@ use url::Url;
 use super::failure::{Failure, Kind};
 use super::{Host, Options, Service};
 
-const DEEPSEEK_VARIABLE: &str = "DEEPSEEK_API_KEY";
+pub const DEEPSEEK_VARIABLE: &str = "DEEPSEEK_API_KEY";
 
 /// What the host knows of keys at the moment of a call.
 #[derive(Default, Deserialize)]
@@ -36,16 +36,15 @@ enum Place<'a> {
     Provider,
 }
 
-fn is_variable_name(name: &str) -> bool {
+pub fn is_variable_name(name: &str) -> bool {
     name.starts_with(|c: char| !c.is_ascii_digit()) && name.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'_')
 }
 
 fn places(service: Service, options: &Options) -> Vec<Place<'_>> {
-    let named = |option| Some(options.text(option)).filter(|name| is_variable_name(name));
     if service == Service::Zhihu {
-        return Vec::from_iter(named("zhihuAccessSecretRef").map(|name| Place::Named(name, "zhihuAccessSecretRef")));
+        return vec![Place::Named(options.text("zhihuAccessSecretRef"), "zhihuAccessSecretRef")];
     }
-    let chosen = named("deepseekApiKeyEnv").filter(|name| *name != DEEPSEEK_VARIABLE);
+    let chosen = Some(options.text("deepseekApiKeyEnv")).filter(|name| *name != DEEPSEEK_VARIABLE);
     let chosen = chosen.map(|name| Place::Named(name, "deepseekApiKeyEnv"));
     api_key_option(options).into_iter().chain(chosen).chain([Place::DefaultVariable, Place::Provider]).collect()
 }

@@ -5,11 +5,21 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
+use once_cell::sync::Lazy;
+use regex::Regex;
 
-use super::clean::one_line;
+use super::clean::{one_line, pattern, shorten};
+use super::key::Key;
 
 /// A log of this size replaces the one earlier log.
 const ROTATE_AT: u64 = 512 * 1024;
+
+/// What the log may hold of a query. It is cut last, since a cut could leave too little of the key to know it by.
+pub fn preview(query: &str, key: &Key, limit: usize) -> String {
+    static URL: Lazy<Regex> = Lazy::new(|| pattern(r"://(?:[^/?#\s]*@)?(?<page>[^?#\s]*)\S*"));
+    // A longer run than for errors, since ordinary words can share a few letters with a key.
+    shorten(&key.redact(&URL.replace_all(&one_line(query), "://$page"), 8), limit)
+}
 
 #[derive(Debug)]
 pub struct Log(PathBuf);
@@ -49,6 +59,14 @@ mod tests {
     use std::os::unix::fs::PermissionsExt;
 
     use super::*;
+
+    #[test]
+    fn a_preview_holds_no_signed_parameter_password_or_end_of_a_key() {
+        let key = Key { value: "sk-0123456789".into(), source: String::new() };
+        let query = "总结https://u:p@a.example/@b?sig=c#d now";
+        assert_eq!(preview(query, &key, 80), "总结https://a.example/@b now");
+        assert_eq!(preview("is sk-0123456789 valid?", &key, 11), "is [redact…");
+    }
 
     #[test]
     fn a_full_log_is_set_aside_and_both_are_private() {

@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 use url::Url;
 
 use super::Service;
+use super::key::{DEEPSEEK_VARIABLE, is_variable_name};
 use crate::settings::{Kind, Setting};
 use crate::text::{label, same_name};
 
@@ -24,7 +25,7 @@ const fn number(default: u32, min: u32, max: u32) -> Kind {
 static EVERY_HOST: [Setting; 25] = [
     guarded("web", Kind::Text("")),
     guarded("deepseekApiKey", Kind::Secret),
-    guarded("deepseekApiKeyEnv", Kind::Text("DEEPSEEK_API_KEY")),
+    guarded("deepseekApiKeyEnv", Kind::Text(DEEPSEEK_VARIABLE)),
     guarded("deepseekBaseUrl", Kind::Address("https://api.deepseek.com")),
     open("deepseekTimeoutMs", number(30_000, 1_000, 120_000)),
     open("deepseekMaxRetries", number(2, 0, 5)),
@@ -59,6 +60,8 @@ static PLUGIN_HOSTS: [Setting; 7] = [
     open("repairEnabled", Kind::Switch(true)),
     open("recovery", Kind::Switch(true)),
 ];
+
+const VARIABLE_NAMES: [&str; 2] = ["deepseekApiKeyEnv", "zhihuAccessSecretRef"];
 
 /// The web tools' settings in Pi.
 pub fn settings() -> impl Iterator<Item = &'static Setting> {
@@ -145,6 +148,10 @@ impl Options {
         };
         match setting.kind.parse(value) {
             Ok(None) => {}
+            Ok(Some(Value::String(text))) if VARIABLE_NAMES.contains(&setting.key) && !is_variable_name(&text) => {
+                let name = self.name(setting.key);
+                self.notices.push(format!("{name} must be a variable's bare name, not a key. Using the default."));
+            }
             Ok(Some(value)) => self.values[setting.key] = value,
             Err(expected) => self.notices.push(format!("{} must be {expected}. Using the default.", label(name))),
         }
@@ -181,6 +188,14 @@ impl Options {
         };
         let name = if key == "deepseekBaseUrl" { "baseURL".into() } else { name[..1].to_lowercase() + &name[1..] };
         if self.host.main_service() == Some(service) { name } else { format!("{}.{name}", service.id()) }
+    }
+
+    /// The service's numbers and switches that this host has, as `name=value`. Text could hold a key.
+    pub fn summary(&self, service: Service) -> String {
+        let here = settings().chain(PLUGIN_HOSTS.iter().filter(|_| self.host != Host::Pi));
+        let keys = here.map(|setting| setting.key).filter(|key| key.starts_with(service.id()));
+        let shown = keys.filter(|key| !self.values[*key].is_string());
+        shown.map(|key| format!("{}={}", self.name(key), self.values[key])).collect::<Vec<_>>().join(" ")
     }
 
     pub fn text(&self, key: &str) -> &str {
@@ -251,6 +266,24 @@ mod tests {
                 "zhihu must be true, false or an object of options."
             ]
         );
+    }
+
+    #[test]
+    fn what_cannot_name_a_variable_gives_a_notice_and_the_default() {
+        let options = Options::read(Host::Dsh, &json!({"accessSecretRef": "$MINE", "deepseekApiKeyEnv": "sk-wxyz"}));
+        assert_eq!(VARIABLE_NAMES.map(|key| options.text(key)), ["DEEPSEEK_API_KEY", "ZHIHU_ACCESS_SECRET"]);
+        assert_eq!(
+            options.notices,
+            ["accessSecretRef", "deepseek.apiKeyEnv"]
+                .map(|name| format!("{name} must be a variable's bare name, not a key. Using the default."))
+        );
+    }
+
+    #[test]
+    fn a_summary_holds_only_the_hosts_options() {
+        let summary = |host| Options::read(host, &Value::Null).summary(Service::DeepSeek);
+        assert!(summary(Host::OpenCode).contains(" websearchCount=10"));
+        assert!(summary(Host::Pi).ends_with("_CACHE_MAX_ENTRIES=200"));
     }
 
     #[test]

@@ -20,7 +20,7 @@ pub fn ask(arguments: &Arguments) -> Exchange {
     Exchange {
         target: "/v1/chat/completions".into(),
         body: Some(json!({"model": model, "messages": [{"role": "user", "content": question}], "stream": true})),
-        subject: shorten(question, 80),
+        subject: question.into(),
         read: Box::new(move |reply| read_answer(&reply["choices"][0], include_reasoning)),
     }
 }

@@ -90,7 +90,7 @@ fn exchange(
     Ok(Exchange {
         target: format!("/api/v1/content/{endpoint}?{encoded}"),
         body: None,
-        subject: shorten(query, 80),
+        subject: query.into(),
         read: Box::new(move |reply| read_hits(reply, &asked)),
     })
 }
