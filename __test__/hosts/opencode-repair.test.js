@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 import { call } from "../support/model.js";
+import { writeFiles } from "../support/sandbox.js";
 import { DEEPSEEK_KEY } from "../support/web-services.js";
 import { installInOpenCode, script, VERSIONS } from "./opencode.js";
 import { assertRefusals, assertRepairs, FILES, REFUSED, REPAIRED } from "./repair-cases.js";
@@ -25,6 +26,20 @@ for (const version of VERSIONS) {
     test("a field that OpenCode would delete reaches the tool under its real name", async () => {
       const { results } = await run([call("grep", { pattern: "TWO", ignore_case: true })]);
       assert.match(results[0], /two/);
+    });
+
+    test("calls are known from events, and read back from the session only without them", async () => {
+      const plugin = host.checkout({ withBinary: true });
+      for (const without of ["session: { ...ctx.session, context: null }", "event: null"]) {
+        writeFiles(plugin, {
+          "package.json": { name: "narrowed", type: "module", exports: { "./server": "./server.js" } },
+          "server.js": `import plugin from "./js/opencode.js";
+            export default { ...plugin, setup: (ctx) => plugin.setup({ ...ctx, ${without} }) };`,
+        });
+        const calls = ["a.txt", "b.txt"].map((file) => ({ name: "read", arguments: { file } }));
+        const { results } = await run([{ calls }], { plugin });
+        assert.match(results.join("\n"), /four[\s\S]*x x/, without);
+      }
     });
 
     test("a script's call is repaired too", async () => {
