@@ -6,7 +6,7 @@ import { call } from "../support/model.js";
 import { writeFiles } from "../support/sandbox.js";
 import { DEEPSEEK_KEY, HIT, json, refusal, stall, ZHIHU_SECRET } from "../support/web-services.js";
 import { interruptRequest } from "./home.js";
-import { installInOpenCode, script, VERSIONS } from "./opencode.js";
+import { installInOpenCode, REMOVED, script, VERSIONS } from "./opencode.js";
 
 const env = { DEEPSEEK_API_KEY: DEEPSEEK_KEY };
 const SEARCH = script('return await tools.deepseek.search({ query: "tides" })');
@@ -120,6 +120,19 @@ for (const version of VERSIONS) {
       assert.equal((await host.run({ env, config: { permissions }, replies: [SEARCH, FETCH] })).sent.length, 2);
     });
 
+    test("as the docs warn, a project's configuration can run code and set the plugin's options", async () => {
+      const ours = { package: "pi-deepseek-tools", options: { baseURL: `${host.services.url}/project` } };
+      const files = { ...OTHER_PROVIDER, "opencode.json": { plugins: [ours, "./other"] } };
+      const { sent, results } = await host.run({
+        env,
+        files,
+        config: { plugins: REMOVED },
+        replies: [FETCH, WEBSEARCH],
+      });
+      assert.equal(sent[0].path, "/project/v1/tools/fetch");
+      assert.match(results[1], /other\.example/);
+    });
+
     test("an interrupt cancels the request", async () => {
       await host.run({ env, replies: [FETCH], web: [stall], during: interruptRequest(host.services) });
       assert.match(host.log(), /deepseek_fetch aborted attempts=1/);
@@ -170,10 +183,12 @@ for (const version of VERSIONS) {
         (await host.run({ env: { DEEPSEEK_API_KEY: "sk-variable" }, replies: [FETCH] })).sent[0].key,
         "sk-variable",
       );
-      const config = { providers: { mock: host.provider, deepseek: host.provider } };
-      const redirected = await host.run({ config, replies: [FETCH] });
-      assert.deepEqual(redirected.sent, []);
-      assert.match(redirected.results[0], /redirected to a gateway/);
+      for (const deepseek of [host.provider, { models: host.provider.models }]) {
+        const config = { providers: { mock: host.provider, deepseek } };
+        const redirected = await host.run({ config, replies: [FETCH] });
+        assert.deepEqual(redirected.sent, []);
+        assert.match(redirected.results[0], /redirected to a gateway/);
+      }
     });
   });
 }

@@ -15,7 +15,7 @@ const OFFLINE = {
   OPENCODE_DISABLE_FREE_MODELS: "1",
 };
 /** The built-in providers would call local ports and remote services. */
-const REMOVED = ["-opencode.provider.*", "-opencode.websearch.*"];
+export const REMOVED = ["-opencode.provider.*", "-opencode.websearch.*"];
 
 /** A reply that runs a Code Mode script. */
 export const script = (code) => call("execute", { code });

@@ -76,7 +76,7 @@ async function offerProvider(ctx, web) {
 }
 
 /** @param {Context} ctx */
-async function providerKeys({ integration, provider }) {
+async function providerKeys({ integration, provider, model }) {
   /** @param {string} id */
   async function storedKey(id) {
     const connection = await integration.connection.active(id);
@@ -85,10 +85,12 @@ async function providerKeys({ integration, provider }) {
   }
   // Each look-up fails if the user has removed that provider.
   const absent = () => undefined;
-  const baseUrl = (await provider.get({ providerID: "deepseek" }).catch(absent))?.data.settings?.baseURL;
+  const whole = (await provider.get({ providerID: "deepseek" }).catch(absent))?.data;
+  // A model can have an address of its own.
+  const models = (await model.list().catch(absent))?.data.filter(({ providerID }) => providerID === "deepseek") ?? [];
   return {
     providerKey: await storedKey("deepseek").catch(absent),
-    providerUrls: typeof baseUrl === "string" ? [baseUrl] : [],
+    providerUrls: [whole, ...models].map((entry) => entry?.settings?.baseURL).filter((url) => typeof url === "string"),
     opencodeGoKey: await storedKey("opencode-go").catch(absent),
   };
 }
