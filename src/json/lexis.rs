@@ -39,16 +39,18 @@ pub fn key(text: &str, at: usize) -> Option<Key<'_>> {
     {
         return Some(Key { name: &text[start..close], quoting: Quoting::Both, end: colon + 1 });
     }
-    let in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'$');
-    let end = start + bytes[start..].iter().take(LONGEST_KEY).take_while(in_name).count();
+    let in_name = |c: &char| c.is_alphanumeric() || matches!(c, '_' | '-' | '$');
+    let end =
+        start + text.get(start..)?.chars().take(LONGEST_KEY).take_while(in_name).map(char::len_utf8).sum::<usize>();
     let quoting = match (start > at, quote_at(end).is_some()) {
         (false, false) => Quoting::None,
         (false, true) => Quoting::ClosingOnly,
         (true, false) => Quoting::OpeningOnly,
         (true, true) => return None,
     };
+    let name = Some(&text[start..end]).filter(|name| !name.is_empty())?;
     let colon = colon_after(end + usize::from(quoting == Quoting::ClosingOnly))?;
-    (end > start).then(|| Key { name: &text[start..end], quoting, end: colon + 1 })
+    Some(Key { name, quoting, end: colon + 1 })
 }
 
 /// The next `quote` from `at` on that no backslash escapes.
@@ -70,7 +72,8 @@ pub struct Unescaped {
 }
 
 /// Decodes a string's body. An invalid escape such as `\d` stays, and shows that the model did not escape its
-/// backslashes: `\b` and `\f` then stay too, and in a path so do `\n`, `\r` and `\t`. `None` for half a surrogate pair.
+/// backslashes: `\b` and `\f` then stay too, and in a path so do `\n`, `\r` and `\t`. `None` for half a surrogate pair,
+/// and for `\x` in single quotes.
 pub fn unescape(body: &str, quote: u8, is_path: impl FnOnce() -> bool) -> Option<Unescaped> {
     let (text, met_invalid) = decode(body, quote, b"")?;
     if !met_invalid {
@@ -90,6 +93,8 @@ fn decode(body: &str, quote: u8, literal: &[u8]) -> Option<(String, bool)> {
             (Some(letter), _) if literal.contains(&letter) => ('\\', 1),
             (Some(same @ (b'"' | b'\\' | b'/')), _) => (char::from(same), 2),
             (Some(b'\''), _) if quote == b'\'' => ('\'', 2),
+            // Python would decode it, and JSON's rule would keep it.
+            (Some(b'x'), _) if quote == b'\'' => return None,
             (Some(b'n'), _) => ('\n', 2),
             (Some(b'r'), _) => ('\r', 2),
             (Some(b't'), _) => ('\t', 2),

@@ -125,6 +125,10 @@ pub fn read_value(
     fits: &dyn Fn(&Value) -> bool,
 ) -> Option<Result<Value, Failure>> {
     let text = prose::unfenced(text.trim());
+    let tuple = text.strip_prefix('(').and_then(|text| text.strip_suffix(')'));
+    if let Some(items) = tuple.filter(|items| items.starts_with(['"', '\'']) && items.contains(',')) {
+        return read_value(&format!("[{items}]"), guide, node, fits);
+    }
     let unquoted = text.trim_start_matches(['"', '\\']);
     if !unquoted.starts_with(['[', '{']) {
         return None;

@@ -9,7 +9,7 @@ pub fn is_prose(rest: &str, guide: &dyn Guide) -> bool {
         let word = before.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
         before.ends_with(['"', '\'']) || rest[at..].starts_with("=\"") || guide.knows(word)
     };
-    !rest.starts_with([',', ';', ':', '"', '\'', ')', '\\', '['])
+    !rest.starts_with([',', ';', ':', '"', '\'', ')', '\\', '[', '&', '|', '>', '+', '='])
         && !rest.contains(['{', '}'])
         && rest.matches('"').count().is_multiple_of(2)
         && !rest.match_indices([':', '=']).any(names_a_field)

@@ -41,11 +41,14 @@ enum Next {
 
 /// The liberties that a reading has taken so far.
 #[derive(Debug, Clone, Copy, Default)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 struct Liberties {
     quotes: bool,
     brackets: bool,
     /// A key stands in an object that does not declare it, though another object does.
     misplaced_key: bool,
+    /// A key that means nothing to the tool follows a repaired quote, so it may be that string's own text.
+    stray_key: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -91,7 +94,7 @@ impl<'a> Search<'a> {
             self.tokens.truncate(tokens);
             self.tokens.extend(then);
             match self.follow(&mut state) {
-                Ok(()) if state.liberties.brackets && state.liberties.misplaced_key => {}
+                Ok(()) if state.liberties.brackets && (state.liberties.misplaced_key || state.liberties.stray_key) => {}
                 Ok(()) => {
                     // Building and judging a reading takes a few passes over the text.
                     self.spend(4 * self.text.len())?;
@@ -255,6 +258,7 @@ impl<'a> Search<'a> {
                 b'}' | b']' if depth == 0 => return Ok(()),
                 b'}' | b']' => depth -= 1,
                 b'"' if self.key_at(state.at).is_some() => return Err(Failure::Malformed),
+                b' ' if self.key_at(state.at + 1).is_some() => return Err(Failure::Malformed),
                 b',' if depth == 0 => {
                     let after = lexis::skip_space(self.text, state.at + 1);
                     if container == Kind::Array || self.text[after..].starts_with(['}', '"']) {
@@ -293,11 +297,12 @@ impl<'a> Search<'a> {
         }
         let takes_more_items = frame.last.is_some() && self.takes_only_flat_arrays(frame.child);
         let key = lexis::key(self.text, state.at);
-        let is_key =
-            |key: &Key| key.quoting != Quoting::OpeningOnly || (self.guide.knows(key.name) && !takes_more_items);
+        let may_be_item = takes_more_items && frame.last != Some(Kind::Array);
+        let is_key = |key: &Key| key.quoting != Quoting::OpeningOnly || (self.guide.knows(key.name) && !may_be_item);
         if let Some(key) = key.filter(is_key) {
             let child = self.guide.field(frame.node, key.name);
             state.liberties.misplaced_key |= child.is_none() && self.guide.declares_anywhere(key.name);
+            state.liberties.stray_key |= state.liberties.quotes && !self.guide.knows(key.name);
             state.open.pop();
             state.open.push(Frame { child: child.unwrap_or(Node::ANY), ..frame });
             self.tokens.push(Token::Key(key.name));

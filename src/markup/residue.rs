@@ -15,13 +15,38 @@ pub struct SplitValue {
 
 /// A cheap test for a part of a value.
 pub fn may_hold_residue(part: &str) -> bool {
-    mentions_token(part)
+    mentions_token(part) || closer_stub(part).is_some()
+}
+
+/// Where a closer starts that the value cuts off inside its token. Nothing else has `</` before a wide bar.
+fn closer_stub(value: &str) -> Option<usize> {
+    ["</｜D", "</｜DS", "</｜DSM"].iter().find_map(|stub| value.strip_suffix(stub)).map(str::len)
+}
+
+/// Whether a value that `split_value` leaves whole may still end in residue, so that it has two readings.
+/// In prose, as a file's text may be, an unclosed parameter is taken to be an example.
+pub fn may_end_in_residue(value: &str, is_prose: bool) -> bool {
+    let markup: Vec<Tag> = tags(value, 0).filter(|tag| tag.has_token).collect();
+    let (Some(first), Some(last)) = (markup.first(), markup.last()) else { return false };
+    let (before, after) = (&value[..first.start], &value[last.end..]);
+    if !value[first.start..].starts_with('<') || discusses_markup(before) {
+        return false;
+    }
+    if markup.iter().all(|tag| tag.closes) {
+        let is_partial = last.ending == Ending::Missing && after.is_empty();
+        let closes_call = first.role() == Role::Parameter && last.role() != Role::Parameter;
+        let ends_value = after.is_empty() || (closes_call && after.trim().is_empty() && !before.ends_with("\n\n"));
+        return is_partial || (before.ends_with('\n') && ends_value);
+    }
+    let is_in_quotes = before.matches(['"', '\'']).count() % 2 == 1;
+    !is_prose && !is_in_quotes && first.role() == Role::Parameter && !last.closes && !after.contains('\n')
 }
 
 /// Splits off a trailing closer and swallowed parameters. `None` if there are none, or the value is about the markup.
 pub fn split_value(value: &str) -> Option<SplitValue> {
     if !mentions_token(value) {
-        return None;
+        let kept = closer_stub(value).filter(|&kept| !reads_as_word(&value[..kept]))?;
+        return Some(SplitValue { kept, swallowed: Vec::new() });
     }
     let markup: Vec<Tag> = tags(value, 0).filter(|tag| tag.has_token).collect();
     let (first, last) = (markup.first()?, markup.last()?);
@@ -58,9 +83,17 @@ pub fn split_value(value: &str) -> Option<SplitValue> {
     } else {
         has_own_lines || introduces_markup(before)
     };
-    let is_word = kept.trim().is_empty() || kept.ends_with(" `") || kept.ends_with(' ') || ends_in_opening_quote(kept);
     let lacks_bracket = !value[first.start..].starts_with('<');
-    (!is_example && !is_word && !lacks_bracket).then_some(SplitValue { kept: kept.len(), swallowed })
+    (!is_example && !reads_as_word(kept) && !lacks_bracket).then_some(SplitValue { kept: kept.len(), swallowed })
+}
+
+/// Whether a tag after `before` stands where a word would.
+fn reads_as_word(before: &str) -> bool {
+    before.trim().is_empty()
+        || before.ends_with(" `")
+        || before.ends_with(' ')
+        || ends_in_opening_quote(before)
+        || closer_stub(before).is_some()
 }
 
 fn ends_in_opening_quote(text: &str) -> bool {
@@ -68,9 +101,13 @@ fn ends_in_opening_quote(text: &str) -> bool {
 }
 
 fn introduces_markup(before: &str) -> bool {
+    discusses_markup(before) || before.trim_end().ends_with(':')
+}
+
+fn discusses_markup(before: &str) -> bool {
     let mut blocks = Blocks::default();
     for line in before.lines() {
         blocks.quotes(line);
     }
-    blocks.in_fence() || mentions_token(before) || before.trim_end().ends_with(':')
+    blocks.in_fence() || mentions_token(before)
 }

@@ -92,9 +92,11 @@ impl<'a> Tag<'a> {
                 Role::Parameter
             }
             _ if !self.has_token => Role::Other,
+            _ if word.ends_with("calls") => Role::Wrapper,
+            // A tool's name, such as `parse_date`, is no misspelling.
+            _ if word.contains(['_', '.']) => Role::Other,
             _ if word.starts_with("par") => Role::Parameter,
             _ if word.starts_with("inv") => Role::Invoke,
-            _ if word.ends_with("calls") => Role::Wrapper,
             _ => Role::Other,
         }
     }

@@ -127,7 +127,14 @@ fn repair(target: Target<'_>, arguments: Arguments) -> Verdict {
     };
     let mut attempt = Attempt::new(target);
     let outcome = read(&mut attempt, arguments).and_then(|objects| {
-        objects.into_iter().map(|object| repair_object(&mut attempt, object)).collect::<Step<Vec<_>>>()
+        let mut calls = Vec::new();
+        for object in objects {
+            let call = repair_object(&mut attempt, object)?;
+            if !calls.contains(&call) {
+                calls.push(call);
+            }
+        }
+        Ok(calls)
     });
     if let Some(text) = as_sent.filter(|text| attempt.wants_text && json::is_valid(text)) {
         return repair(target, Arguments::Text(text));

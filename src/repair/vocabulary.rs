@@ -26,6 +26,10 @@ const SYNONYMS: &[(Within, &[&str])] = &[
     (Roles(&[Grep]), &["path", "paths", "file", "filename"]),
     (Roles(&[Grep, Glob, List]), &["path", "absolute_path", "relative_workspace_path", "search_path", "cwd", "root"]),
     (
+        Roles(&[Grep, Glob, List]),
+        &["path", "folder_path", "dirname", "base_path", "base_dir", "root_dir", "search_dir"],
+    ),
+    (
         AnyTool,
         &["path", "relative_path", "directory", "dir", "dir_path", "directory_path", "folder", "target_directory"],
     ),
@@ -50,9 +54,9 @@ const SYNONYMS: &[(Within, &[&str])] = &[
     (Roles(&[Grep]), &["context", "context_lines", "-C"]),
     (Roles(&[Grep]), &["literal", "fixed_strings", "fixed_string"]),
     (AnyTool, &["limit", "max_results", "head_limit"]),
-    (Roles(&[Read]), &["limit", "max_lines", "num_lines", "n_lines", "line_count", "line_limit", "head"]),
+    (Roles(&[Read]), &["limit", "max_lines", "num_lines", "n_lines", "line_count", "line_limit", "head", "count"]),
     (Roles(&[Read]), &["offset", "line_offset"]),
-    (Roles(&[Grep, Glob, List]), &["limit", "max_matches", "max_entries"]),
+    (Roles(&[Grep, Glob, List]), &["limit", "max_matches", "max_entries", "max_count", "num_results"]),
     (AnyTool, &["name_path", "name_path_pattern"]),
     (Required, &["name_path", "name_path_pattern", "symbol", "symbol_name"]),
 ];

@@ -2,7 +2,7 @@
 //!
 //! `append: true` would overwrite a file and `workdir` would run in the wrong folder. So a tool that changes things,
 //! or one that was called by another name, takes only undeclared fields that are known to be harmless. A tool that
-//! only reads takes unknown ones too.
+//! only reads takes unknown ones too, unless they seem to say where or how much to read.
 
 use crate::json::{Object, Value};
 use crate::repair::Rule;
@@ -127,22 +127,50 @@ fn check_object(attempt: &mut Attempt<'_>, shape: &Shape, object: &mut Object) -
     Ok(())
 }
 
+/// Whether an unknown field seems to say where or how much to read, as `line_ranges` and `exclude_dir` do.
+fn may_select(key: &str, value: &Value) -> bool {
+    const STEMS: [&str; 12] = [
+        "path",
+        "dir",
+        "folder",
+        "file",
+        "target",
+        "line",
+        "range",
+        "length",
+        "context",
+        "exclude",
+        "filter",
+        "extension",
+    ];
+    let key = key.to_ascii_lowercase();
+    !matches!(value, Value::Bool(_)) && !is_off(value) && STEMS.iter().any(|stem| key.contains(stem))
+}
+
+fn is_off(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.is_empty(),
+        Value::Object(object) => object.0.is_empty(),
+        _ => {
+            value.as_loose_bool() == Some(false)
+                || value.as_loose_number() == Some(0.0)
+                || value.as_str().is_some_and(|text| text.trim().is_empty())
+        }
+    }
+}
+
 fn is_harmless(target: Target<'_>, key: &str, value: &Value) -> bool {
     let Some(condition) = target.role().and_then(|role| condition(key, role)) else {
         let only_reads = !target.renamed && target.role().is_some_and(Role::is_read_only);
-        return value.is_null() || only_reads;
+        return value.is_null() || (only_reads && !may_select(key, value));
     };
     let text = value.as_str().map(str::trim);
     match condition {
         _ if value.is_null() => true,
         Always => true,
         On => value.as_loose_bool() == Some(true),
-        Off => match value {
-            Value::Array(items) => items.is_empty(),
-            Value::Object(object) => object.0.is_empty(),
-            _ if is_among(key, &["stdin", "input"]) => value.as_str() == Some(""),
-            _ => value.as_loose_bool() == Some(false) || value.as_loose_number() == Some(0.0) || text == Some(""),
-        },
+        Off if is_among(key, &["stdin", "input"]) => value.as_str() == Some(""),
+        Off => is_off(value),
         One => value.as_loose_number() == Some(1.0),
         OneOf(words) => text.is_some_and(|text| words.iter().any(|word| word.eq_ignore_ascii_case(text))),
         CurrentFolder => text.is_some_and(|path| {

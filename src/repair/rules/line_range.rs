@@ -8,8 +8,8 @@ use crate::repair::refusal::{Refusal, Step};
 use crate::repair::tool::Role;
 use crate::repair::{Rule, vocabulary};
 
-const START: &[&str] = &["start_line", "start_line_one_indexed", "line_start", "from_line", "start"];
-const END: &[&str] = &["end_line", "end_line_one_indexed_inclusive", "line_end", "to_line", "end"];
+const START: &[&str] = &["start_line", "start_line_one_indexed", "line_start", "from_line", "first_line", "start"];
+const END: &[&str] = &["end_line", "end_line_one_indexed_inclusive", "line_end", "to_line", "last_line", "end"];
 const RANGE: &[&str] = &["view_range", "line_range", "lines", "range"];
 const WHOLE_FILE: &[&str] = &["should_read_entire_file"];
 

@@ -1,14 +1,14 @@
 //! `markup-in-value`: a provider missed a parameter's closer, so the value ends in part of it or holds the next parameter.
 //!
 //! A value whose "parameter" is no field of the tool, or one that the call already has, is about the markup and stays.
-//! So does one that repeats an earlier text.
+//! So does one that repeats an earlier text. A value that could be either is refused, unless the tool only reads.
 
 use crate::json::{Guide, Object, Text, Value};
 use crate::markup::{self, SplitValue};
 use crate::repair::Rule;
 use crate::repair::attempt::Attempt;
 use crate::repair::echo::is_echo;
-use crate::repair::refusal::Step;
+use crate::repair::refusal::{Refusal, Step};
 use crate::repair::tool::Role;
 use crate::schema::{Node, Types};
 
@@ -37,7 +37,39 @@ pub fn split(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
         arguments.0[index].1 = text[..kept].into();
         restored().for_each(|(name, value)| arguments.set(name, value.clone()));
     }
-    Ok(())
+    let target = attempt.target;
+    let is_doubtful = |(key, value): &&(String, Value)| {
+        let is_path = target.schema().fields(Node::ROOT).any(|field| field.is_path && field.name == *key);
+        may_keep_residue(attempt, value, !is_path && !target.is(Role::Shell))
+    };
+    match arguments.0.iter().filter(|_| !target.tool.is_read_only()).find(is_doubtful) {
+        Some((key, _)) => {
+            let problem = "ends in tool-call markup. Send it without, or add a line after the markup if it is meant.";
+            Err(Refusal::new(Rule::WrongValue, problem).in_field(key))
+        }
+        None => Ok(()),
+    }
+}
+
+fn may_keep_residue(attempt: &Attempt<'_>, value: &Value, is_prose: bool) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(|item| may_keep_residue(attempt, item, is_prose)),
+        Value::Object(object) => object.0.iter().any(|(_, item)| may_keep_residue(attempt, item, is_prose)),
+        Value::String(text) => {
+            may_end_in_markup(text)
+                && markup::may_end_in_residue(text, is_prose)
+                && !is_echo(text, attempt.target.options.history)
+        }
+        _ => false,
+    }
+}
+
+/// Of a text that the host still holds, only the end is fetched.
+fn may_end_in_markup(text: &Text) -> bool {
+    match text {
+        Text::Owned(text) => markup::may_hold_residue(text),
+        Text::Held(held) => markup::may_hold_residue(&held.tail()),
+    }
 }
 
 fn may_hold_token(value: &Value) -> bool {
@@ -64,10 +96,7 @@ fn lacks_long_field(attempt: &Attempt<'_>, arguments: &Object) -> bool {
 }
 
 fn residue(attempt: &Attempt<'_>, text: &Text, may_be_inside: impl FnOnce() -> bool) -> Option<SplitValue> {
-    let worth_reading = match text {
-        Text::Owned(_) => true,
-        Text::Held(held) => markup::may_hold_residue(&held.tail()) || may_be_inside(),
-    };
+    let worth_reading = may_end_in_markup(text) || (matches!(text, Text::Held(_)) && may_be_inside());
     let split = worth_reading.then(|| markup::split_value(text))??;
     let from_last_line = &text[text[..split.kept].trim_end().rfind('\n').unwrap_or(0)..];
     (!is_echo(from_last_line, attempt.target.options.history)).then_some(split)
@@ -89,11 +118,30 @@ fn drop_closers(attempt: &mut Attempt<'_>, value: &mut Value) {
 
 #[cfg(test)]
 mod tests {
-    use crate::repair::tests::{repairs, untouched};
+    use crate::repair::Rule;
+    use crate::repair::tests::{refuses, repairs, untouched};
+
+    #[test]
+    fn refuses_what_may_be_either() {
+        for content in [
+            "</｜DSML｜parameter",
+            "let </｜DSML｜parameter",
+            r"if a:\n</｜DSML｜parameter>",
+            r"a\n</｜DSML｜parameter>\n</｜DSML｜invoke>\n",
+        ] {
+            refuses("write", &format!(r#"{{"path":"a","content":"{content}"}}"#), Rule::WrongValue);
+        }
+        refuses("write", r#"{"path":"a<｜DSML｜parameter name=\"content\">","content":"b"}"#, Rule::WrongValue);
+        refuses("bash", r#"{"command":"rm a\n<｜DSML｜parameter name=\"host\">b"}"#, Rule::WrongValue);
+        untouched("bash", r#"{"command":"grep '<｜DSML｜parameter' log"}"#);
+        untouched("grep", r#"{"pattern":"</｜DSML｜parameter"}"#);
+        untouched("write", r#"{"path":"a","content":"It ends with </｜DSML｜parameter>"}"#);
+    }
 
     #[test]
     fn restores_the_value_and_what_it_swallowed() {
         repairs("read", r#"{"path":"a.md</｜DSML｜parameter"}"#, r#"{"path":"a.md"}"#);
+        repairs("read", r#"{"path":"a.md</｜DS"}"#, r#"{"path":"a.md"}"#);
         repairs("tag", r#"{"paths":["a</｜DSML｜param"]}"#, r#"{"paths":["a"]}"#);
         repairs(
             "write",

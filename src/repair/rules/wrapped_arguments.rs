@@ -34,10 +34,12 @@ fn open(attempt: &Attempt<'_>, arguments: &Object) -> Step<Option<Object>> {
     };
     let Some(root) = target.compiled.schema.shapes_of(Node::ROOT, Types::OBJECT).next() else { return Ok(None) };
     let is_free_form = matches!(root.others, Others::Allowed(_)) && attempt.schema().resembles(root, arguments);
-    if is_free_form {
-        return Ok(None);
-    }
     let stands_alone = arguments.0.iter().all(|(other, value)| other == key || is_label(target, other, value));
+    if is_free_form {
+        // A tool without parameters has the schema of one that takes anything.
+        let is_empty = value.as_object().map_or_else(|| value.as_str() == Some("{}"), |object| object.0.is_empty());
+        return Ok((root.fields.is_empty() && stands_alone && is_empty).then(Object::default));
+    }
     let refuse =
         || Err(Refusal::new(Rule::IgnoredField, "is not a field. Send its contents at the top level.").in_field(key));
     let contents = match value {

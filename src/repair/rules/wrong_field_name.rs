@@ -8,7 +8,7 @@ use crate::repair::attempt::Attempt;
 use crate::repair::refusal::Step;
 use crate::repair::tool::Role;
 use crate::repair::{Rule, vocabulary};
-use crate::schema::{Others, Shape};
+use crate::schema::{Others, Shape, Types};
 
 /// Switches that some harnesses name in the opposite sense.
 const OPPOSITES: [(&[&str], &str); 2] =
@@ -49,7 +49,15 @@ pub fn rename(attempt: &mut Attempt<'_>, shape: &Shape, object: &mut Object) -> 
     if renamed.is_empty() {
         return Ok(());
     }
-    for (field, key, value) in renamed {
+    for (field, key, mut value) in renamed {
+        // `paths: ["src"]` for a `path`.
+        if let Value::Array(items) = &mut value
+            && matches!(items[..], [Value::String(_)])
+            && attempt.target.role().is_some_and(Role::is_read_only)
+            && !attempt.schema().takes(field.node, Types::ARRAY)
+        {
+            value = items.remove(0);
+        }
         attempt.put(Rule::WrongFieldName, object, &field.name, &key, value)?;
     }
     // The model imitates its stored calls, so they should read like the schema.
