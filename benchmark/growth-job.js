@@ -40,7 +40,13 @@ const jobs = {
   },
   "shell parsing"() {
     const command = `rg ${"a".repeat(9 * scale)}`;
-    const tools = schemas.map(([name, { properties }]) => ({ name, description: "", fields: Object.keys(properties), exposure: "direct", active: true }));
+    const tools = schemas.map(([name, { properties }]) => ({
+      name,
+      description: "",
+      fields: Object.keys(properties),
+      exposure: "direct",
+      active: true,
+    }));
     const toolset = new native.Toolset(tools, false, cwd);
     return [command, () => new native.StrictMode().judge(toolset, cwd, "bash", { command }) !== null];
   },

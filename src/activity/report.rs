@@ -117,16 +117,10 @@ impl Status {
 }
 
 impl Setting {
-    /// A setting that names a key's variable is where users paste the key itself.
-    fn may_hold_a_key(&self) -> bool {
-        let is_variable = |text: &str| text.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'));
-        (self.key.contains("Key") || self.key.contains("Secret")) && !self.value.as_str().is_none_or(is_variable)
-    }
-
     fn describe(&self) -> String {
         let value = match &self.value {
             Value::String(text) if text.is_empty() => "not set".into(),
-            _ if self.secret || self.may_hold_a_key() => "set, not shown".into(),
+            _ if self.secret => "set, not shown".into(),
             Value::Bool(on) => if *on { "on" } else { "off" }.into(),
             Value::String(text) if self.key.ends_with("Url") || text.contains("://") => address(text),
             Value::String(text) => text.clone(),
@@ -183,7 +177,7 @@ mod tests {
     fn the_report_of_a_model_out_of_scope() {
         let setting = |key: &str, value: Value, source: &str| {
             let variable = format!("PI_DEEPSEEK_TOOLS_{}", key.to_uppercase());
-            json!({"key": key, "variable": variable, "value": value, "source": source, "secret": key == "key"})
+            json!({"key": key, "variable": variable, "value": value, "source": source, "secret": ["key", "apiKeyEnv"].contains(&key)})
         };
         let status = json!({
             "model": "deepseek/deepseek-v4-pro",

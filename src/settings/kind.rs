@@ -16,6 +16,8 @@ pub enum Kind {
     Text(&'static str),
     /// A base URL. One that is not text stays invalid: the default would send a key somewhere the user did not choose.
     Address(&'static str),
+    /// The name of the variable that holds a key.
+    Variable(&'static str),
     /// Text that is never shown.
     Secret,
     /// `provider/model` globs.
@@ -27,9 +29,17 @@ impl Kind {
         match self {
             Self::Switch(default) => default.into(),
             Self::Integer { default, .. } => default.into(),
-            Self::Text(default) | Self::Address(default) => default.into(),
+            Self::Text(default) | Self::Address(default) | Self::Variable(default) => default.into(),
             Self::Secret => "".into(),
             Self::Models => DEFAULT_MODELS.into(),
+        }
+    }
+
+    /// Whether a value of this kind is, or could be, a key.
+    pub fn is_secret(self, value: &Value) -> bool {
+        match self {
+            Self::Variable(_) => !value.as_str().is_some_and(is_plainly_a_variable),
+            _ => matches!(self, Self::Secret),
         }
     }
 
@@ -54,9 +64,19 @@ impl Kind {
             Self::Models if Scope::parse(text).is_none() => {
                 return Err("provider/model globs with commas between them".into());
             }
-            Self::Text(_) | Self::Address(_) | Self::Secret | Self::Models => text.into(),
+            Self::Variable(_) if !is_variable_name(text) => return Err("a variable's bare name, not a key".into()),
+            Self::Text(_) | Self::Address(_) | Self::Variable(_) | Self::Secret | Self::Models => text.into(),
         }))
     }
+}
+
+pub fn is_variable_name(name: &str) -> bool {
+    name.starts_with(|c: char| !c.is_ascii_digit()) && name.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'_')
+}
+
+/// Whether a name is safe to show. Users paste keys where a variable's name belongs, and some keys are valid names.
+pub fn is_plainly_a_variable(name: &str) -> bool {
+    is_variable_name(name) && name.contains('_') && !name.contains(|c: char| c.is_ascii_lowercase())
 }
 
 /// A JSON value as it would be typed into a variable.
@@ -85,6 +105,13 @@ mod tests {
             prop_assert_eq!(Kind::Switch(false).parse(&json!(on)), Ok(Some(json!(true))));
             prop_assert_eq!(Kind::Switch(true).parse(&json!(off)), Ok(Some(json!(false))));
         }
+    }
+
+    #[test]
+    fn a_key_in_place_of_a_variable_is_refused_or_hidden() {
+        let kind = Kind::Variable("A_KEY");
+        assert!(kind.parse(&json!("sk-abc")).is_err());
+        assert_eq!(["MY_KEY", "abc123", "ABC123"].map(|name| kind.is_secret(&json!(name))), [false, true, true]);
     }
 
     #[test]

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use serde::Serialize;
 use serde_json::Value;
 
-pub use kind::Kind;
+pub use kind::{Kind, is_plainly_a_variable, is_variable_name};
 pub use scope::Scope;
 
 use crate::text::{label, same_name};
@@ -135,7 +135,7 @@ fn resolve_one(setting: &Setting, layers: &Layers, notices: &mut Vec<String>) ->
         }
         None => (Source::Default, setting.kind.default_value()),
     };
-    Entry { key: setting.key, variable, value, source, secret: matches!(setting.kind, Kind::Secret) }
+    Entry { key: setting.key, variable, secret: setting.kind.is_secret(&value), value, source }
 }
 
 #[cfg(test)]

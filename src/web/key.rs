@@ -7,6 +7,7 @@ use url::Url;
 
 use super::failure::{Failure, Kind};
 use super::{Host, Options, Service};
+use crate::settings::{is_plainly_a_variable, is_variable_name};
 
 pub const DEEPSEEK_VARIABLE: &str = "DEEPSEEK_API_KEY";
 
@@ -34,10 +35,6 @@ enum Place<'a> {
     Named(&'a str, &'static str),
     DefaultVariable,
     Provider,
-}
-
-pub fn is_variable_name(name: &str) -> bool {
-    name.starts_with(|c: char| !c.is_ascii_digit()) && name.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'_')
 }
 
 fn places(service: Service, options: &Options) -> Vec<Place<'_>> {
@@ -77,7 +74,7 @@ pub fn variables(service: Service, options: &Options) -> Vec<&str> {
 
 /// A variable's name, unless it may be a key that was pasted in the name's place.
 fn shown(name: &str, option: &str, options: &Options) -> String {
-    if name.contains('_') && !name.contains(|c: char| c.is_ascii_lowercase()) {
+    if is_plainly_a_variable(name) {
         name.to_owned()
     } else {
         format!("the variable that {} names", options.name(option))

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use url::Url;
 
 use super::Service;
-use super::key::{DEEPSEEK_VARIABLE, is_variable_name};
+use super::key::DEEPSEEK_VARIABLE;
 use crate::settings::{Kind, Setting};
 use crate::text::{label, same_name};
 
@@ -25,7 +25,7 @@ const fn number(default: u32, min: u32, max: u32) -> Kind {
 static EVERY_HOST: [Setting; 25] = [
     guarded("web", Kind::Text("")),
     guarded("deepseekApiKey", Kind::Secret),
-    guarded("deepseekApiKeyEnv", Kind::Text(DEEPSEEK_VARIABLE)),
+    guarded("deepseekApiKeyEnv", Kind::Variable(DEEPSEEK_VARIABLE)),
     guarded("deepseekBaseUrl", Kind::Address("https://api.deepseek.com")),
     open("deepseekTimeoutMs", number(30_000, 1_000, 120_000)),
     open("deepseekMaxRetries", number(2, 0, 5)),
@@ -37,7 +37,7 @@ static EVERY_HOST: [Setting; 25] = [
     open("deepseekMaxOutputChars", number(120_000, 1_000, 1_000_000)),
     guarded("deepseekCacheTtlMs", number(300_000, 0, 86_400_000)),
     guarded("deepseekCacheMaxEntries", number(200, 0, 10_000)),
-    guarded("zhihuAccessSecretRef", Kind::Text("ZHIHU_ACCESS_SECRET")),
+    guarded("zhihuAccessSecretRef", Kind::Variable("ZHIHU_ACCESS_SECRET")),
     guarded("zhihuBaseUrl", Kind::Address("https://developer.zhihu.com")),
     open("zhihuTimeoutMs", number(15_000, 1, 600_000)),
     open("zhihuStreamTimeoutMs", number(55_000, 1, 600_000)),
@@ -60,8 +60,6 @@ static PLUGIN_HOSTS: [Setting; 7] = [
     open("repairEnabled", Kind::Switch(true)),
     open("recovery", Kind::Switch(true)),
 ];
-
-const VARIABLE_NAMES: [&str; 2] = ["deepseekApiKeyEnv", "zhihuAccessSecretRef"];
 
 /// The web tools' settings in Pi.
 pub fn settings() -> impl Iterator<Item = &'static Setting> {
@@ -148,10 +146,6 @@ impl Options {
         };
         match setting.kind.parse(value) {
             Ok(None) => {}
-            Ok(Some(Value::String(text))) if VARIABLE_NAMES.contains(&setting.key) && !is_variable_name(&text) => {
-                let name = self.name(setting.key);
-                self.notices.push(format!("{name} must be a variable's bare name, not a key. Using the default."));
-            }
             Ok(Some(value)) => self.values[setting.key] = value,
             Err(expected) => self.notices.push(format!("{} must be {expected}. Using the default.", label(name))),
         }
@@ -271,10 +265,13 @@ mod tests {
     #[test]
     fn what_cannot_name_a_variable_gives_a_notice_and_the_default() {
         let options = Options::read(Host::Dsh, &json!({"accessSecretRef": "$MINE", "deepseekApiKeyEnv": "sk-wxyz"}));
-        assert_eq!(VARIABLE_NAMES.map(|key| options.text(key)), ["DEEPSEEK_API_KEY", "ZHIHU_ACCESS_SECRET"]);
+        assert_eq!(
+            ["deepseekApiKeyEnv", "zhihuAccessSecretRef"].map(|key| options.text(key)),
+            ["DEEPSEEK_API_KEY", "ZHIHU_ACCESS_SECRET"]
+        );
         assert_eq!(
             options.notices,
-            ["accessSecretRef", "deepseek.apiKeyEnv"]
+            ["accessSecretRef", "deepseekApiKeyEnv"]
                 .map(|name| format!("{name} must be a variable's bare name, not a key. Using the default."))
         );
     }
