@@ -44,6 +44,9 @@ pub fn carry(file: &File, old: &Block, matched: &[Line], new: &Block) -> Option<
         levels.retain(|(sent, _)| !comments.contains(sent));
     }
     let scale = if is_known { None } else { Some(scale(file, &levels, &new.lines)?) };
+    if scale.is_some_and(|scale| misaligns(scale, &known, &new.lines)) {
+        return None;
+    }
     let convert = |indent: &str| known.get(indent).map(|&real| real.to_owned()).or_else(|| scale?.apply(indent));
     let indent_of = |line: &Line| match line.indent.strip_suffix(' ') {
         Some(outer) if continues_comment(line) && !known.contains_key(line.indent) => {
@@ -52,6 +55,13 @@ pub fn carry(file: &File, old: &Block, matched: &[Line], new: &Block) -> Option<
         _ => convert(line.indent),
     };
     new.lines.iter().map(indent_of).collect()
+}
+
+/// A new line that steps in by more than a level may be aligned to a bracket, which another width would undo.
+fn misaligns(scale: Scale, known: &HashMap<&str, &str>, new: &[Line]) -> bool {
+    let jumps = |pair: &[Line]| length(pair[1].indent) - length(pair[0].indent) > scale.sent;
+    let is_new = |line: &Line| !known.contains_key(line.indent) && !continues_comment(line);
+    scale.sent > 1 && scale.sent != scale.real && new.windows(2).any(|pair| jumps(pair) && is_new(&pair[1]))
 }
 
 /// The ` * ` lines of a block comment stand one space off their level.
@@ -134,7 +144,13 @@ fn scale(file: &File, levels: &[(&str, &str)], new: &[Line]) -> Option<Scale> {
         .filter(|&step| widths.contains(&step) && origin.0 % step == 0);
     match new_step.or(closing_step) {
         Some(step) if step == real && is_same_character => shift,
-        Some(step) if widths.contains(&step) || (step == 8 && has_same_depth(step)) => Some(with_width(step)),
+        Some(step) if widths.contains(&step) || (step == 8 && has_same_depth(step)) => {
+            // Off the levels, or under a list marker, the step may be an alignment that is meant as it stands.
+            let is_on_levels = origin.0 % step == 0 && origin.1 % real == 0;
+            let is_item = new.iter().any(|line| line.rest.starts_with("- "));
+            let is_width = !is_same_character || has_same_depth(step) || (is_on_levels && !is_item);
+            is_width.then(|| with_width(step))
+        }
         // Any other step aligns a continued line, which a shift preserves.
         Some(_) => shift,
         // Lines that only step outwards may leave any number of levels at once.
