@@ -177,7 +177,7 @@ mod tests {
     fn the_report_of_a_model_out_of_scope() {
         let setting = |key: &str, value: Value, source: &str| {
             let variable = format!("PI_DEEPSEEK_TOOLS_{}", key.to_uppercase());
-            json!({"key": key, "variable": variable, "value": value, "source": source, "secret": ["key", "apiKeyEnv"].contains(&key)})
+            json!({"key": key, "variable": variable, "value": value, "source": source, "secret": key == "key" || key == "apiKeyEnv"})
         };
         let status = json!({
             "model": "deepseek/deepseek-v4-pro",
