@@ -1,0 +1,104 @@
+//! The steps that read a value, quoted or not.
+
+use super::{Kind, Next, Search, State, Step};
+use crate::json::quotes::Endings;
+use crate::json::tape::Token;
+use crate::json::{Failure, Place, lexis};
+use crate::schema::Types;
+
+impl Search<'_> {
+    pub(super) fn value(&mut self, state: &mut State, byte: u8) -> Step {
+        let start = state.at + 1;
+        match byte {
+            b'{' | b'[' => {
+                state.at = start;
+                let (kind, token) =
+                    if byte == b'{' { (Kind::Object, Token::OpenObject) } else { (Kind::Array, Token::OpenArray) };
+                Ok(self.open(state, kind, token))
+            }
+            _ if state.open.is_empty() => {
+                self.key_at(state.at)
+                    .filter(|key| self.guide.field(self.root, key.name).is_some())
+                    .ok_or(Failure::Malformed)?;
+                state.liberties.brackets = true;
+                Ok(self.open(state, Kind::Object, Token::OpenObject))
+            }
+            b'"' if self.repair_quotes => self.ending(state, Endings::new(start)),
+            b'"' | b'\'' => {
+                let end = lexis::next_quote(self.text.as_bytes(), start, byte).ok_or(Failure::CutOff)?;
+                state.at = end + 1;
+                Ok(self.finish(state, Kind::Scalar, Token::Quoted(&self.text[start..end], byte)))
+            }
+            _ => self.unquoted(state),
+        }
+    }
+
+    pub(super) fn ending(&mut self, state: &mut State, mut endings: Endings) -> Step {
+        let from = endings.position();
+        let end = endings.next(self.text, self.guide);
+        self.spend(endings.position() - from)?;
+        let end = end.ok_or(Failure::Malformed)?;
+        state.at = end + 1;
+        self.fork(State { next: Next::Ending(endings.clone()), ..state.clone() }, None)?;
+        state.liberties.quotes |= endings.repaired;
+        Ok(self.finish(state, Kind::Scalar, Token::Quoted(&self.text[endings.start..end], b'"')))
+    }
+
+    fn unquoted(&mut self, state: &mut State) -> Step {
+        let frame = *state.open.last().ok_or(Failure::Malformed)?;
+        let rest = &self.text[state.at..];
+        let length = rest.find(|c: char| c.is_ascii_whitespace() || ",}]".contains(c)).unwrap_or(rest.len());
+        let after = lexis::skip_space(self.text, state.at + length);
+        let word = &rest[..length];
+        let ends_here = self.text.as_bytes().get(after).is_none_or(|byte| b",}]".contains(byte));
+        if (ends_here || self.key_at(after).is_some()) && lexis::literal(word).is_some() {
+            // For a field that takes only text, Python's `True` could as well be the word.
+            let schema = self.guide.schema();
+            if matches!(word, "True" | "False")
+                && schema.takes(frame.child, Types::STRING)
+                && !schema.takes(frame.child, Types::BOOLEAN)
+            {
+                return Err(Failure::Malformed);
+            }
+            state.at += length;
+            return Ok(self.finish(state, Kind::Scalar, Token::Literal(word)));
+        }
+        if frame.kind == Kind::Array && self.place == Place::Value {
+            return Err(Failure::Malformed);
+        }
+        let start = state.at;
+        self.skip_unquoted(state, frame.kind)?;
+        let word = self.text[start..state.at].trim_end();
+        let word = word.strip_suffix('"').filter(|word| !word.contains('"')).unwrap_or(word);
+        if !lexis::is_plain_text(word) || word.matches('"').count() % 2 == 1 {
+            return Err(Failure::Malformed);
+        }
+        state.liberties.quotes = true;
+        Ok(self.finish(state, Kind::Scalar, Token::Unquoted(word)))
+    }
+
+    /// Unquoted text runs to the next member or closer, past brackets of its own such as those of `*.{js,ts}`.
+    fn skip_unquoted(&self, state: &mut State, container: Kind) -> Result<(), Failure> {
+        let mut depth = 0_usize;
+        loop {
+            match self.text.as_bytes().get(state.at).ok_or(Failure::CutOff)? {
+                b'{' | b'[' => depth += 1,
+                b'}' | b']' if depth == 0 => return Ok(()),
+                b'}' | b']' => depth -= 1,
+                b'"' if self.key_at(state.at).is_some() => return Err(Failure::Malformed),
+                b' ' if self.key_at(state.at + 1).is_some() => return Err(Failure::Malformed),
+                b',' if depth == 0 => {
+                    let after = lexis::skip_space(self.text, state.at + 1);
+                    if container == Kind::Array || self.text[after..].starts_with(['}', '"']) {
+                        return Ok(());
+                    }
+                    if let Some(key) = lexis::key(self.text, after) {
+                        return if self.guide.knows(key.name) { Ok(()) } else { Err(Failure::Malformed) };
+                    }
+                }
+                _ => {}
+            }
+            state.at += 1;
+        }
+    }
+}
