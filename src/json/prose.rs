@@ -7,7 +7,8 @@ pub fn is_prose(rest: &str, guide: &dyn Guide) -> bool {
     let names_a_field = |(at, _)| {
         let before = rest[..at].trim_end();
         let word = before.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
-        before.ends_with(['"', '\'']) || rest[at..].starts_with("=\"") || guide.knows(word)
+        let has_literal = lexis::literal(rest[at + 1..].split_whitespace().next().unwrap_or_default()).is_some();
+        has_literal || before.ends_with(['"', '\'']) || rest[at..].starts_with("=\"") || guide.knows(word)
     };
     !rest.starts_with([',', ';', ':', '"', '\'', ')', '\\', '[', '&', '|', '>', '+', '='])
         && !rest.contains(['{', '}'])

@@ -130,7 +130,7 @@ fn repair(target: Target<'_>, arguments: Arguments) -> Verdict {
         let mut calls = Vec::new();
         for object in objects {
             let call = repair_object(&mut attempt, object)?;
-            if !calls.contains(&call) {
+            if !calls.iter().any(|earlier| target.compiled.same_effect(earlier, &call)) {
                 calls.push(call);
             }
         }

@@ -1,11 +1,14 @@
 //! The tools that a reply may call.
 
+use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use serde_json::Value as Json;
 
+use super::rules::{timeout_unit, wrong_tool_name};
 use super::vocabulary;
-use crate::schema::{Node, Schema, Shape};
+use crate::json::Object;
+use crate::schema::{Node, Others, Schema, Shape};
 
 /// What a coding agent's tool does, whatever the host calls it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -67,6 +70,19 @@ impl Compiled {
         }
     }
 
+    /// Whether two calls do the same. A remark, or a command's time limit, on one of them makes no second call.
+    pub fn same_effect(&self, left: &Object, right: &Object) -> bool {
+        let matters = |key: &str| {
+            let is_declared =
+                self.root().is_none_or(|root| root.others != Others::Ignored || root.field(key).is_some());
+            is_declared && !(self.role == Some(Role::Shell) && timeout_unit::is_known(key))
+        };
+        let [left, right] = [left, right].map(|call| {
+            call.0.iter().filter(|(key, _)| matters(key)).map(|(key, value)| (key, value)).collect::<HashMap<_, _>>()
+        });
+        left == right
+    }
+
     pub fn description_of(&self, field: &str) -> &str {
         self.json["properties"][field]["description"].as_str().unwrap_or_default()
     }
@@ -123,7 +139,7 @@ impl Toolbox {
 
     /// The real name for a wrong one, where the name alone settles it.
     pub fn real_name(&self, name: &str) -> Option<&str> {
-        let tool = super::rules::wrong_tool_name::candidates(self, name).settled()?;
+        let tool = wrong_tool_name::candidates(self, name).settled()?;
         (tool.spec.name != name && tool.compiled().is_some()).then_some(&tool.spec.name)
     }
 }

@@ -4,7 +4,7 @@
 
 use super::wrapped_arguments::{NAME_KEYS, is_envelope};
 use super::wrong_tool_name;
-use crate::json::{self, Guide, Object, Text, Value};
+use crate::json::{self, Guide, Text, Value};
 use crate::markup::{self, Leak, LeakedArguments, LeakedCall};
 use crate::repair::echo::is_echo;
 use crate::repair::sequence::Sequence;
@@ -76,13 +76,8 @@ fn from_envelope(text: &str) -> Option<Call> {
 /// Whether a leaked call is one that the reply also made for real, under the name `sent_as`.
 pub fn is_copy(toolbox: &Toolbox, leaked: &Verdict, real: &Verdict, sent_as: &str) -> bool {
     let name = real.name.as_deref().unwrap_or(sent_as);
-    let root = toolbox.named(name).and_then(Tool::compiled).and_then(|compiled| compiled.root());
-    // A remark on one of the two changes nothing.
-    let effective = |arguments: &Object| {
-        let is_declared = |key: &str| root.is_none_or(|root| root.fields.is_empty() || root.field(key).is_some());
-        Object(arguments.0.iter().filter(|(key, _)| is_declared(key)).cloned().collect())
-    };
-    let is_real = |call| real.arguments.iter().any(|other| effective(other) == effective(call));
+    let Some(tool) = toolbox.named(name).and_then(Tool::compiled) else { return false };
+    let is_real = |call| real.arguments.iter().any(|other| tool.same_effect(other, call));
     leaked.name.as_deref() == Some(name)
         && if leaked.arguments.is_empty() { leaked.status == real.status } else { leaked.arguments.iter().all(is_real) }
 }

@@ -78,6 +78,7 @@ fn keeps_invalid_escapes() {
 #[test]
 fn different_objects_are_several_calls() {
     assert_eq!(judge("read", r#"{"path":"a"}, {"path":"b"}{"path":"a"}"#).arguments.len(), 2);
+    repairs("bash", r#"{"command":"a"}{"command":"a","description":"b"}"#, r#"{"command":"a"}"#);
     refuses("write", r#"{"path":"a"}{"content":"b"}"#, Rule::MissingField);
 }
 
@@ -101,6 +102,7 @@ fn refuses_text_with_no_reading_or_two() {
         r#""a" + "b"}"#,
         r#""x = {"k": "v"}"#,
         r#""ls"} timeout: 5"#,
+        r#""ls"} retries: 3"#,
         r#""ls"}, "timeout"#,
         r#""echo "a b" c", "x": "y"}"#,
         r#""""ls"""}"#,

@@ -68,7 +68,8 @@ fn leaves_echoes_inactive_tools_and_unfinished_replies_alone() {
 #[test]
 fn a_call_that_is_also_real_runs_once_and_in_order() {
     let leak = markup(&[("ls", "path", "a"), ("Bash", "cmd", "b"), ("read", "path", "c")]);
-    let revision = revise(vec![text(&leak), call("bash", &json!({"command": "b", "description": "d"}))], "");
+    let revision =
+        revise(vec![text(&leak), call("bash", &json!({"command": "b", "description": "d", "timeout": 5}))], "");
     assert_eq!(recovered(&revision), [(0, "ls"), (1, "read")]);
 }
 
