@@ -1,6 +1,6 @@
 // The repair pipeline as a library. The types, with their docs, are in types/core.d.ts.
 import { loadNative } from "./native.js";
-import { schemaText, unpack } from "./patch.js";
+import { schemaText, UNNAMED_TOOL, unpack, unusedId } from "./patch.js";
 
 /**
  * @import * as Core from "./types/core.js"
@@ -64,10 +64,10 @@ export function createToolbox(tools, { recovery = true, cwd } = {}) {
         byBlock[index].push(...judged({ name: "", arguments: {} }, verdict));
       for (const [index, revised] of revision.texts) prose[index] = revised;
 
-      const ids = new native.CallIds();
+      const ids = new Set();
       const calls = byBlock
         .flat()
-        .map((call) => ({ ...call, id: ids.claim(call.id) ?? call.id, name: call.name || native.UNNAMED_TOOL }));
+        .map((call) => ({ ...call, id: unusedId(ids, call.id), name: call.name || UNNAMED_TOOL }));
       return { reasoning: prose[0], text: prose[1], calls };
     },
   };

@@ -25,8 +25,28 @@ export function unpack(packed) {
  * @param {object} fields
  */
 export function overwrite(target, fields) {
-  for (const key of Object.keys(target)) Reflect.deleteProperty(target, key);
+  const [before, after] = [Object.keys(target), Object.keys(fields)];
+  // Deleting is slow, and only needed for the order of the keys. Assigning `__proto__` would set the prototype.
+  if (before.every((key, index) => key === after[index]) && !after.includes("__proto__")) {
+    Object.assign(target, fields);
+    return;
+  }
+  for (const key of before) Reflect.deleteProperty(target, key);
   Object.defineProperties(target, Object.getOwnPropertyDescriptors(fields));
+}
+
+/** Stands in for a name that the model left out. */
+export const UNNAMED_TOOL = "unnamed_tool";
+
+/**
+ * A provider can reject every later request once a stored call has no id, or another call's.
+ * @param {Set<string>} used the ids so far, to which the result is added
+ * @param {string} [id]
+ */
+export function unusedId(used, id) {
+  const unused = id?.trim() && !used.has(id) ? id : `call_${crypto.randomUUID().replaceAll("-", "")}`;
+  used.add(unused);
+  return unused;
 }
 
 /**

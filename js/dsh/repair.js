@@ -1,5 +1,5 @@
 // Repairs a reply in `llm/stream`, the last point at which DSH lets a call change.
-import { unpack } from "../patch.js";
+import { UNNAMED_TOOL, unpack, unusedId } from "../patch.js";
 
 /**
  * @import { Context } from "@deepseek-ai/cordis"
@@ -91,11 +91,11 @@ function revise(repair, { tools = [], messages, system = "" }, ends, cwd) {
     ...revision.recovered.flatMap(([after, verdict]) => (after === at ? apply(verdict) : [])),
   ]);
   // A refusal finds its call by id, so no two may share one.
-  const ids = new repair.native.CallIds();
-  const claim = (/** @type {CallId} */ id) => /** @type {CallId} */ (ids.claim(id) ?? id);
+  const ids = new Set();
+  const claim = (/** @type {CallId} */ id) => /** @type {CallId} */ (unusedId(ids, id));
   return {
     prose,
-    calls: calls.map((call) => ({ ...call, id: claim(call.id), name: call.name || repair.native.UNNAMED_TOOL })),
+    calls: calls.map((call) => ({ ...call, id: claim(call.id), name: call.name || UNNAMED_TOOL })),
   };
 }
 

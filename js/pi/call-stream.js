@@ -9,6 +9,19 @@ const RAW_TEXT_MARK = "Received arguments:\n";
 /** Pi serialises a streaming call for its TUI and its event stream, and overflows its stack some thousands of levels down. */
 const HARMFUL_DEPTH = 1000;
 
+/** @param {object} container */
+const lastMember = (container) => (Array.isArray(container) ? container : Object.values(container)).slice(-1);
+
+/**
+ * @param {unknown} value
+ * @param {(container: object) => unknown[]} membersOf
+ * @returns {boolean}
+ */
+function isTooDeep(value, membersOf, depth = 0) {
+  if (typeof value !== "object" || !value) return false;
+  return depth === HARMFUL_DEPTH || membersOf(value).some((member) => isTooDeep(member, membersOf, depth + 1));
+}
+
 export class CallStream {
   /** By `message_end`, Pi has rounded long numbers and turned a regex's `\b` into a backspace. */
   text = "";
@@ -31,22 +44,16 @@ export class CallStream {
     if (this.text.length > this.#probedAt + HARMFUL_DEPTH) this.#probe();
   }
 
-  /** @param {(parsed: unknown) => boolean} isOverLimit */
-  end(isOverLimit) {
+  end() {
     if (this.hidden) return;
     this.parsed = this.call.arguments;
-    if (this.#probedAt > 0 && isOverLimit(this.parsed)) this.#hide();
+    if (this.#probedAt > 0 && isTooDeep(this.parsed, Object.values)) this.#hide();
   }
 
   /** Only the last member of each container is still growing. */
   #probe() {
     this.#probedAt = this.text.length;
-    /** @type {unknown} */
-    let value = this.call.arguments;
-    for (let depth = 0; typeof value === "object" && value; depth++) {
-      if (depth === HARMFUL_DEPTH) return this.#hide();
-      value = (Array.isArray(value) ? value : Object.values(value)).at(-1);
-    }
+    if (isTooDeep(this.call.arguments, lastMember)) this.#hide();
   }
 
   /** The provider goes on assigning `arguments`, and runs ahead of the hooks. */

@@ -1,12 +1,12 @@
 // Repairs a reply's calls in `message_end`, before Pi validates them.
-import { overwrite, unpack } from "../patch.js";
+import { overwrite, UNNAMED_TOOL, unpack, unusedId } from "../patch.js";
 import { CallStream, describeCall } from "./call-stream.js";
 import { earlierTexts, storedCalls, ToolboxCache } from "./repair-context.js";
 
 /**
  * @import { AssistantMessage, ToolCall } from "@earendil-works/pi-ai"
  * @import { ExtensionAPI, ExtensionContext, MessageEndEvent, MessageUpdateEvent } from "@earendil-works/pi-coding-agent"
- * @import { Block, CallIds, Revision, Verdict } from "../types/native.js"
+ * @import { Block, Revision, Verdict } from "../types/native.js"
  * @import { Runtime } from "./runtime.js"
  */
 
@@ -42,18 +42,15 @@ function watchReplies(pi, runtime, cwd) {
   const recovers = runtime.settings.recovery === true;
   /** By content index. @type {(CallStream | undefined)[]} */
   let streams = [];
-  /** @type {CallIds | undefined} */
+  /** @type {Set<string> | undefined} */
   let ids;
   /** @type {Promise<void> | undefined} */
   let scriptRepair;
 
   /** @param {ToolCall} call @param {ExtensionContext} ctx */
   function claimId(call, ctx) {
-    if (!ids) {
-      ids = new runtime.native.CallIds();
-      for (const { id } of storedCalls(ctx)) ids.claim(id);
-    }
-    call.id = ids.claim(call.id ?? "") ?? call.id;
+    ids ??= new Set(storedCalls(ctx).map(({ id }) => id));
+    call.id = unusedId(ids, call.id);
   }
 
   /**
@@ -65,7 +62,7 @@ function watchReplies(pi, runtime, cwd) {
     if (chunk.type === "toolcall_delta") {
       streams[chunk.contentIndex]?.append(chunk.delta);
     } else if (chunk.type === "toolcall_end") {
-      streams[chunk.contentIndex]?.end(runtime.native.isOverLimit);
+      streams[chunk.contentIndex]?.end();
     } else if (chunk.type === "toolcall_start" && runtime.covers(chunk.partial.provider, chunk.partial.model)) {
       const call = /** @type {ToolCall} */ (chunk.partial.content[chunk.contentIndex]);
       if (recovers) claimId(call, ctx);
@@ -150,7 +147,7 @@ function watchReplies(pi, runtime, cwd) {
     for (const block of reply.content) {
       if (block.type !== "toolCall") continue;
       if (recovers && !streamed.some((stream) => stream?.call.id === block.id)) claimId(block, ctx);
-      if (recovers) block.name ||= runtime.native.UNNAMED_TOOL;
+      if (recovers) block.name ||= UNNAMED_TOOL;
       runsScript ||= block.name === "codemode";
     }
     const result = packed === null ? undefined : { message: reply };

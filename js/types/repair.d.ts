@@ -1,5 +1,3 @@
-export const UNNAMED_TOOL: string;
-
 export interface ToolSpec {
   name: string;
   /** JSON Schema, as text. */
@@ -42,11 +40,4 @@ export class Toolbox {
   judgeCall(name: string, parsedOrText: unknown): Packed<Verdict> | null;
   judgeScriptCall(name: string, parsed: unknown, runsAlone: boolean): Packed<Verdict> | null;
   judgeReply(blocks: Block[], finished: boolean, history: (word: string) => string[]): Packed<Revision> | null;
-}
-
-export function isOverLimit(parsed: unknown): boolean;
-
-export class CallIds {
-  /** A new id to use, if this one is empty or taken. */
-  claim(id: string): string | null;
 }

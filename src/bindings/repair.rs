@@ -10,9 +10,6 @@ use crate::json::Value;
 use crate::project::Project;
 use crate::repair::{self, Arguments, Block, Call, Options, Reply};
 
-#[napi]
-pub const UNNAMED_TOOL: &str = repair::UNNAMED_TOOL;
-
 #[napi(object, object_to_js = false)]
 pub struct ToolSpec {
     pub name: String,
@@ -95,11 +92,6 @@ impl Toolbox {
     }
 }
 
-#[napi(catch_unwind)]
-pub fn is_over_limit(parsed: Js) -> Result<bool> {
-    Ok(Snapshot::default().value(parsed)?.is_none())
-}
-
 fn read_block(snapshot: &Snapshot, block: Js) -> Result<Block> {
     let text = || Ok::<_, Error>(snapshot.text(block.item(1)?)?.unwrap_or_default());
     Ok(match block.item(0)?.string()?.as_str() {
@@ -122,21 +114,4 @@ fn read_call(snapshot: &Snapshot, name: Js, arguments: Js, as_sent: Option<Js>) 
         Some(other) => Arguments::Text(serde_json::to_string(&other)?.into()),
     };
     Ok(Call { name: name.string()?, arguments })
-}
-
-#[napi]
-#[derive(Default)]
-pub struct CallIds(repair::CallIds);
-
-#[napi]
-impl CallIds {
-    #[napi(constructor, catch_unwind)]
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    #[napi(catch_unwind)]
-    pub fn claim(&mut self, id: String) -> Option<String> {
-        self.0.claim(&id)
-    }
 }

@@ -4,7 +4,6 @@ mod attempt;
 mod call;
 mod conform;
 mod echo;
-mod ids;
 mod parameters;
 mod refusal;
 mod reply;
@@ -18,7 +17,6 @@ mod vocabulary;
 
 pub use call::{Arguments, Call, Options, Status, Verdict, judge_call};
 pub use echo::History;
-pub use ids::{CallIds, UNNAMED_TOOL};
 pub use reply::{Block, Reply, Revision, judge_reply};
 pub use rule::{Rule, Rules};
 pub use tool::{Tool, ToolSpec, Toolbox};
