@@ -173,7 +173,8 @@ test("a schema that cannot be compiled leaves the call to Pi, with one notice", 
   };
   const pi = await piFor(t, { tools: [{ name: "odd", parameters }] });
   const { results } = await pi.prompt([call("odd", { b: '["x"]' }), call("odd", {})]);
-  assert.equal(results[0].text, JSON.stringify({ b: ['["x"]'] }));
+  const stock = await piFor(t, { extensions: [], tools: [{ name: "odd", parameters }] });
+  assert.deepEqual(results[0], (await stock.prompt([call("odd", { b: '["x"]' })])).results[0]);
   assert.deepEqual(pi.notices, ["pi-deepseek-tools: Calls to odd go to Pi as they are: they could not be checked."]);
 });
 

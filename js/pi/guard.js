@@ -16,10 +16,8 @@ const FEATURE = "the run guard";
  * @param {Runtime} runtime
  */
 export function guardRuns(pi, runtime) {
-  let started = false;
-  pi.on("session_start", () => {
-    if (started || !runtime.settings.runGuard) return;
-    started = true;
+  runtime.onceStarted(() => {
+    if (!runtime.settings.runGuard) return;
     const abort = watchMessages(pi, runtime);
     /** @type {ReturnType<typeof import("./compaction.js").guardSummaries> | undefined} */
     let guardSummary;

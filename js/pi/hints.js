@@ -11,11 +11,8 @@
  * @param {import("./runtime.js").Runtime} runtime
  */
 export function addHints(pi, runtime) {
-  /** @type {(() => void) | undefined} */
-  let unsubscribe;
-  pi.on("session_start", () => {
-    unsubscribe?.();
-    if (runtime.dormant || !runtime.settings.repairEnabled || !runtime.settings.recovery) return;
+  runtime.onceStarted(() => {
+    if (!runtime.settings.repairEnabled || !runtime.settings.recovery) return;
     /** @type {AssistantMessage | undefined} */
     let reply;
     /** @type {Hints | undefined} */
@@ -36,7 +33,7 @@ export function addHints(pi, runtime) {
       const text = `${errorOf(message)}\n\n${hint}`;
       return { message: { ...message, content: message.content.with(0, { type: "text", text }) } };
     }
-    unsubscribe = pi.on("message_end", runtime.safely("hints", onMessage));
+    pi.on("message_end", runtime.safely("hints", onMessage));
   });
 }
 

@@ -76,9 +76,7 @@ export function guideNavigation(pi, runtime) {
   const tools = watchTools(pi, runtime);
   runtime.statusRows.push(() => [{ label: "Serena", value: tools.current().toolset.serena() ?? "not found" }]);
 
-  // Settings change only with a reload, which runs the factory again.
-  const unsubscribe = pi.on("session_start", () => {
-    unsubscribe();
+  runtime.onceStarted(() => {
     if (runtime.settings.selectionGuidance) addGuidance(pi, runtime, tools);
     if (!runtime.settings.strictSerena) return;
     return import("./strict.js").then(({ blockMisses }) => blockMisses(pi, runtime, tools));

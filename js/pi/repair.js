@@ -15,9 +15,7 @@ import { earlierTexts, storedCalls, ToolboxCache } from "./repair-context.js";
  * @param {Runtime} runtime
  */
 export function repairCalls(pi, runtime) {
-  // Settings change only with a reload, which runs the factory again.
-  const unsubscribe = pi.on("session_start", (_event, ctx) => {
-    unsubscribe();
+  runtime.onceStarted((ctx) => {
     if (runtime.settings.repairEnabled) watchReplies(pi, runtime, ctx.cwd);
   });
 }

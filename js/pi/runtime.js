@@ -32,6 +32,7 @@ export class Runtime {
   /** Features add their rows to the status report. @type {((ctx: ExtensionContext) => StatusRow[] | Promise<StatusRow[]>)[]} */
   statusRows = [];
 
+  #pi;
   /** @type {Scope | undefined} */
   #scope;
   #last = { provider: "", model: "", covered: false };
@@ -42,6 +43,7 @@ export class Runtime {
    * @param {(text: string) => void} notice
    */
   constructor(pi, native, notice) {
+    this.#pi = pi;
     this.native = native;
     this.notice = notice;
     pi.on("session_start", () => {
@@ -52,6 +54,18 @@ export class Runtime {
       this.#scope = new native.Scope(String(this.settings.models));
       this.#last = { provider: "", model: "", covered: false };
       for (const text of notices) notice(text);
+    });
+  }
+
+  /**
+   * Starts a feature once the settings are known. They change only with a reload, which runs the factory again. Some
+   * versions of Pi announce a start twice, and subscribing again would change the order of the hooks.
+   * @param {(ctx: ExtensionContext) => void | Promise<void>} start
+   */
+  onceStarted(start) {
+    const unsubscribe = this.#pi.on("session_start", (_event, ctx) => {
+      unsubscribe();
+      return start(ctx);
     });
   }
 
