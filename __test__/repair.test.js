@@ -114,6 +114,12 @@ test("every stored call has a name and an id of its own", async (t) => {
   );
 });
 
+test("a call that is not judged keeps the name it was sent with", async (t) => {
+  const pi = await piFor(t);
+  const { results } = await pi.prompt([{ ...call("Bash", { command: "true" }), finish: "length" }]);
+  assert.deepEqual([results[0].tool, results[0].isError], ["Bash", true]);
+});
+
 test("the switches turn off recovery, or all repair", async (t) => {
   const replies = [{ calls: [...LINKED_WRITE.calls, { name: "Bash", arguments: { command: "touch b" } }] }];
   const written = async (env) => Object.keys((await (await piFor(t, { env })).prompt(replies)).files);

@@ -71,7 +71,7 @@ export class CallStream {
  * @returns {Block}
  */
 export function describeCall(call, stream) {
-  const name = stream?.wrongName ?? call.name;
+  const { name } = call;
   if (stream?.hidden) return ["call", name, stream.parsed];
   const text = stream?.text;
   const mark = call.argumentsError?.indexOf(RAW_TEXT_MARK) ?? -1;

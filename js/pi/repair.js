@@ -134,7 +134,11 @@ function watchReplies(pi, runtime, cwd) {
 
     /** @type {Block[]} */
     const blocks = message.content.map((block, index) => {
-      if (block.type === "toolCall") return describeCall(block, streamed[index]);
+      if (block.type === "toolCall") {
+        // Only a verdict may leave the real name on a call, since its fields have not been checked until then.
+        block.name = streamed[index]?.wrongName ?? block.name;
+        return describeCall(block, streamed[index]);
+      }
       return block.type === "text" ? ["text", block.text] : ["reasoning", block.thinking];
     });
     const finished = message.stopReason === "stop" || message.stopReason === "toolUse";
