@@ -151,6 +151,13 @@ mod tests {
     }
 
     #[test]
+    fn a_wrapped_value_is_judged_as_the_item_it_becomes() {
+        let value = r#""a<｜DSML｜parameter name=\"city\">b""#;
+        refuses("tag", &format!(r#"{{"paths":[{value}]}}"#), Rule::WrongValue);
+        refuses("tag", &format!(r#"{{"paths":{value}}}"#), Rule::WrongValue);
+    }
+
+    #[test]
     fn leaves_content_about_the_markup() {
         untouched("write", r#"{"path":"a","content":"x\n<｜DSML｜parameter name=\"path\" string=\"true\">b"}"#);
         untouched("write", r#"{"path":"a","content":"x\n<｜DSML｜parameter name=\"city\" string=\"true\">b"}"#);

@@ -87,8 +87,10 @@ fn conform_values(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
     let mut value = Value::Object(std::mem::take(arguments));
     attempt.conform(Node::ROOT, &mut value)?;
     *arguments = value.into_object().unwrap_or_default();
-    // JSON text that has just been parsed holds strings that have not been looked at.
-    if attempt.recovers() && attempt.rules.has(Rule::StringifiedJson) {
+    // Strings that have just been parsed, or moved into an array, have not been looked at where they now stand.
+    if attempt.recovers()
+        && [Rule::StringifiedJson, Rule::BareValueForArray].iter().any(|rule| attempt.rules.has(*rule))
+    {
         markup_in_value::split(attempt, arguments)?;
     }
     Ok(())
