@@ -151,10 +151,11 @@ mod tests {
     }
 
     #[test]
-    fn a_wrapped_value_is_judged_as_the_item_it_becomes() {
+    fn a_value_is_judged_where_a_repair_puts_it() {
         let value = r#""a<｜DSML｜parameter name=\"city\">b""#;
         refuses("tag", &format!(r#"{{"paths":[{value}]}}"#), Rule::WrongValue);
         refuses("tag", &format!(r#"{{"paths":{value}}}"#), Rule::WrongValue);
+        refuses("tag", &format!(r#"{{"path":[{value}]}}"#), Rule::WrongValue);
     }
 
     #[test]

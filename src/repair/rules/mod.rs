@@ -87,10 +87,8 @@ fn conform_values(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
     let mut value = Value::Object(std::mem::take(arguments));
     attempt.conform(Node::ROOT, &mut value)?;
     *arguments = value.into_object().unwrap_or_default();
-    // Strings that have just been parsed, or moved into an array, have not been looked at where they now stand.
-    if attempt.recovers()
-        && [Rule::StringifiedJson, Rule::BareValueForArray].iter().any(|rule| attempt.rules.has(*rule))
-    {
+    // A string that has been parsed, wrapped or renamed has not been looked at where it now stands.
+    if attempt.recovers() && attempt.rules.notable().next().is_some() {
         markup_in_value::split(attempt, arguments)?;
     }
     Ok(())
