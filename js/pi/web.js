@@ -10,13 +10,8 @@ export function offerWebTools(pi, runtime) {
   runtime.statusRows.push(
     (ctx) => status?.(ctx) ?? [{ label: "Web tools", value: "off: PI_DEEPSEEK_TOOLS_WEB names no service" }],
   );
-  pi.on(
-    "session_start",
-    runtime.safely("the web tools", (_event, ctx) => {
-      if (status || !runtime.settings.web) return;
-      return import("./web-tools.js").then(async ({ registerWebTools }) => {
-        status = await registerWebTools(pi, runtime, ctx);
-      });
-    }),
-  );
+  const start = runtime.safely("the web tools", async (_event, ctx) => {
+    status = await (await import("./web-tools.js")).registerWebTools(pi, runtime, ctx);
+  });
+  runtime.onceStarted((ctx) => (runtime.settings.web ? start(null, ctx) : undefined));
 }
