@@ -13,7 +13,10 @@ use crate::repair::tool::Role;
 use crate::schema::{Node, Types};
 
 pub fn split(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
-    if !arguments.0.iter().any(|(_, value)| may_hold_token(value)) || edits_markup(attempt, arguments) {
+    let may_have_swallowed =
+        |value: &Value| matches!(value, Value::String(Text::Held(_))) && lacks_long_field(attempt, arguments);
+    let is_suspect = arguments.0.iter().any(|(_, value)| may_hold_token(value) || may_have_swallowed(value));
+    if !is_suspect || edits_markup(attempt, arguments) {
         return Ok(());
     }
     for index in 0..arguments.0.len() {
@@ -74,10 +77,10 @@ fn may_end_in_markup(text: &Text) -> bool {
 
 fn may_hold_token(value: &Value) -> bool {
     match value {
-        Value::String(Text::Owned(text)) => markup::may_hold_residue(text),
+        Value::String(text) => may_end_in_markup(text),
         Value::Array(items) => items.iter().any(may_hold_token),
         Value::Object(object) => object.0.iter().any(|(_, item)| may_hold_token(item)),
-        other => matches!(other, Value::String(Text::Held(_))),
+        _ => false,
     }
 }
 
