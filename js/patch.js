@@ -1,4 +1,4 @@
-// Applies the core's verdicts to JavaScript values.
+// What every adapter needs to hand its tools to the core and apply the verdicts.
 
 /**
  * Parses what the core sent, and puts in the strings that never left JavaScript.
