@@ -1,28 +1,46 @@
 //! Carries the file's blank lines into `newText`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::lines::{Block, Line};
 
 /// The blank lines above each line of `new`: the file's where the edit kept a gap as it was, and otherwise its own.
-pub fn carry<'a>(old: &Block, matched: &[Line<'a>], new: &Block<'a>) -> Vec<&'a str> {
+/// `None` if lines were added at a gap that the edit did not know of, and could stand on either side of it.
+pub fn carry<'a>(old: &Block, matched: &[Line<'a>], new: &Block<'a>) -> Option<Vec<&'a str>> {
     let origins = origins(&old.lines, &new.lines);
     let mut survives = vec![false; old.lines.len()];
     for &origin in origins.iter().flatten() {
         survives[origin] = true;
     }
     let gap = |(index, line): (usize, &Line<'a>)| {
-        let Some(previous) = index.checked_sub(1) else { return "" };
+        let Some(previous) = index.checked_sub(1) else { return Some("") };
         let is_kept = |&origin: &usize| {
             origin > 0 && old.lines.get(origin).is_some_and(|sent| sent.blanks_above() == line.blanks_above())
         };
-        // Lines put into a gap that the edit did not know of get that gap on one side only.
         let below_previous = origins[previous].map(|origin| origin + 1).filter(is_kept);
         let below_previous = below_previous.filter(|&origin| !line.gap.is_empty() || !survives[origin]);
-        origins[index].filter(is_kept).or(below_previous).map_or(line.gap, |origin| matched[origin].gap)
+        let Some(origin) = origins[index].filter(is_kept).or(below_previous) else { return Some(line.gap) };
+        let has_one_place = || {
+            let (upper, lower) = (&old.lines[origin - 1], &old.lines[origin]);
+            let is_added = |&index: &usize| origins[index].is_none();
+            let above: Vec<_> = (0..index).rev().take_while(is_added).map(|index| &new.lines[index]).collect();
+            let below: Vec<_> = (index..origins.len()).take_while(is_added).map(|index| &new.lines[index]).collect();
+            let ends_block = above.iter().all(|added| added.indent.len() > line.indent.len());
+            let heads_block = below.iter().skip(1).all(|added| added.indent.len() > line.indent.len());
+            let starts_anew = line.indent == lower.indent && (heads_block || lower.indent.len() < upper.indent.len());
+            (ends_block || (!survives[origin - 1] && first_replaces(&above, upper)))
+                && (starts_anew || first_replaces(&below, lower))
+        };
+        (!line.gap.is_empty() || matched[origin].gap.is_empty() || has_one_place()).then_some(matched[origin].gap)
     };
     new.lines.iter().enumerate().map(gap).collect()
+}
+
+/// Whether the first of `added` takes the place of `removed`: it is alone, or starts more like it than the others do.
+fn first_replaces(added: &[&Line], removed: &Line) -> bool {
+    let likeness = |line: &Line| line.rest.bytes().zip(removed.rest.bytes()).take_while(|(a, b)| a == b).count();
+    added.split_first().is_none_or(|(first, others)| others.iter().all(|other| likeness(other) < likeness(first)))
 }
 
 /// For each new line, the old line that it repeats or replaces.
@@ -34,10 +52,12 @@ fn origins(old: &[Line], new: &[Line]) -> Vec<Option<usize>> {
     for (index, line) in old.iter().enumerate().take(old.len() - tail).skip(head) {
         unique.entry(line.words()).and_modify(|origin| *origin = None).or_insert(Some(index));
     }
+    let kept: HashSet<_> = new[head..new.len() - tail].iter().map(Line::words).collect();
+    let replaces = |index: usize| old.len() == new.len() && !kept.contains(old[index].words());
     let origin = |(index, line): (usize, &Line)| match index {
         _ if index < head => Some(index),
         _ if index >= new.len() - tail => Some(index + old.len() - new.len()),
-        _ => unique.get(line.words()).copied().flatten().or((old.len() == new.len()).then_some(index)),
+        _ => unique.get(line.words()).copied().flatten().or(replaces(index).then_some(index)),
     };
     new.iter().enumerate().map(origin).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::lines::{Block, File, Line};
+use super::lines::{Block, File, Line, steps};
 
 fn columns(indent: &str) -> usize {
     indent.bytes().map(|byte| if byte == b'\t' { 8 } else { 1 }).sum()
@@ -36,37 +36,74 @@ pub fn carry(file: &File, old: &Block, matched: &[Line], new: &Block) -> Option<
     if new.lines.first().is_some_and(|line| line.indent != old.lines[0].indent && line.indent == matched[0].indent) {
         return None;
     }
+    if lacks_margin(old, &levels, new) {
+        return None;
+    }
     let known: HashMap<_, _> = levels.iter().copied().collect();
     let is_known = new.lines.iter().all(|line| known.contains_key(line.indent));
     let comments: HashSet<_> =
-        old.lines.iter().filter(|line| continues_comment(line)).map(|line| line.indent).collect();
+        old.lines.iter().filter(|line| line.continues_comment()).map(|line| line.indent).collect();
     if comments.len() < levels.len() {
         levels.retain(|(sent, _)| !comments.contains(sent));
     }
-    let scale = if is_known { None } else { Some(scale(file, &levels, &new.lines)?) };
-    if scale.is_some_and(|scale| misaligns(scale, &known, &new.lines)) {
+    let scale = if is_known { None } else { Some(scale(file, &matched[0], &levels, &new.lines)?) };
+    let is_unsound = |scale| misaligns(scale, &known, &new.lines) || miscounts(scale, file, matched, &new.lines);
+    if scale.is_some_and(is_unsound) {
         return None;
     }
     let convert = |indent: &str| known.get(indent).map(|&real| real.to_owned()).or_else(|| scale?.apply(indent));
     let indent_of = |line: &Line| match line.indent.strip_suffix(' ') {
-        Some(outer) if continues_comment(line) && !known.contains_key(line.indent) => {
+        Some(outer) if line.continues_comment() && !known.contains_key(line.indent) => {
             convert(outer).map(|indent| indent + " ").or_else(|| convert(line.indent))
         }
         _ => convert(line.indent),
     };
-    new.lines.iter().map(indent_of).collect()
+    let indents: Vec<_> = new.lines.iter().map(indent_of).collect::<Option<_>>()?;
+    file.level().is_none_or(|level| super::steps::are_kept(level, &old.lines, &new.lines, &indents)).then_some(indents)
+}
+
+/// The same where `old` has the file's indentation, or shows none and so cannot tell that `new` is in another style.
+pub fn keep(file: &File, old: &Block, matched: &[Line], new: &Block) -> Option<Vec<String>> {
+    let uses =
+        |lines: &[Line], other| lines.iter().any(|line| line.indent.starts_with(other) && !line.continues_comment());
+    let other = file.level().map(|level| if level.starts_with('\t') { ' ' } else { '\t' });
+    let Some(other) = other.filter(|&other| uses(&new.lines, other) && !uses(matched, other)) else {
+        return Some(new.indents());
+    };
+    // A tab among spaces may be meant, as in a Makefile. So may spaces in a file that has some.
+    let is_drift = other == ' ' && !uses(&file.lines, other) && matched.iter().all(|line| line.indent.is_empty());
+    if is_drift { carry(file, old, matched, new) } else { None }
+}
+
+/// A first step that is too wide for a level shows that only the first line lost its indentation. Nothing then tells
+/// how deep another line left of that step is.
+fn lacks_margin(old: &Block, levels: &[(&str, &str)], new: &Block) -> bool {
+    let [("", first), (sent, real), ..] = *levels else { return false };
+    let is_too_wide = sent.len() > 4 && length(sent) > length(real) - length(first);
+    let steps_out = |block: &Block| block.lines.iter().skip(1).any(|line| line.indent.len() < sent.len());
+    is_too_wide && !first.is_empty() && !steps_out(old) && steps_out(new)
+}
+
+/// Whether lines step out of the match by a count of levels that an alignment has spoilt.
+fn miscounts(scale: Scale, file: &File, matched: &[Line], new: &[Line]) -> bool {
+    let Some(level) = file.level().filter(|_| new.iter().any(|line| length(line.indent) < scale.origin.0)) else {
+        return false;
+    };
+    if scale.sent == scale.real {
+        // Any width keeps an alignment, so only a step of one level tells a shift from a width that fits as well.
+        let (sent, real) = scale.origin;
+        let fits_a_width = [2, 4].into_iter().any(|width| sent * length(level) == real * width);
+        return fits_a_width && steps(matched).chain(steps(new)).all(|(_, step)| step != level);
+    }
+    let depths = file.parents(&matched[0]).map(|parent| length(parent.indent)).filter(|&depth| depth < scale.origin.1);
+    depths.zip(1..).any(|(depth, levels)| scale.origin.1 - depth != levels * length(level))
 }
 
 /// A new line that steps in by more than a level may be aligned to a bracket, which another width would undo.
 fn misaligns(scale: Scale, known: &HashMap<&str, &str>, new: &[Line]) -> bool {
     let jumps = |pair: &[Line]| length(pair[1].indent) - length(pair[0].indent) > scale.sent;
-    let is_new = |line: &Line| !known.contains_key(line.indent) && !continues_comment(line);
+    let is_new = |line: &Line| !known.contains_key(line.indent) && !line.continues_comment();
     scale.sent > 1 && scale.sent != scale.real && new.windows(2).any(|pair| jumps(pair) && is_new(&pair[1]))
-}
-
-/// The ` * ` lines of a block comment stand one space off their level.
-fn continues_comment(line: &Line) -> bool {
-    line.rest.starts_with('*') && line.indent.bytes().rev().take_while(|&byte| byte == b' ').count() % 2 == 1
 }
 
 /// From `origin`, each `sent` characters of indentation become `real` times `character`.
@@ -79,9 +116,17 @@ struct Scale {
 }
 
 impl Scale {
+    /// The same ratio in the smallest steps that it allows: whole levels, since a part of one is an alignment.
+    fn by_levels(self, level: Option<&str>) -> Self {
+        let real = level.map_or(1, length);
+        let divides = self.real % real == 0 && self.sent * real % self.real == 0;
+        if divides { Self { sent: self.sent * real / self.real, real, ..self } } else { self }
+    }
+
     fn apply(self, indent: &str) -> Option<String> {
-        let scaled = (length(indent) - self.origin.0) * self.real;
-        let count = usize::try_from(self.origin.1 + scaled / self.sent).ok().filter(|_| scaled % self.sent == 0)?;
+        let offset = length(indent) - self.origin.0;
+        let count =
+            usize::try_from(self.origin.1 + offset / self.sent * self.real).ok().filter(|_| offset % self.sent == 0)?;
         Some(std::iter::repeat_n(self.character, count).collect())
     }
 }
@@ -93,28 +138,13 @@ fn character<'a>(indents: impl Iterator<Item = &'a str>) -> Result<Option<char>,
     if characters.all(|other| Some(other) == first) { Ok(first) } else { Err(()) }
 }
 
-/// By how much each line is deeper than the one before it, where it is.
-fn steps<'a>(lines: &'a [Line]) -> impl Iterator<Item = &'a str> {
-    let pairs = lines.windows(2).filter(|pair| !continues_comment(&pair[1]));
-    pairs.filter_map(|pair| pair[1].indent.strip_prefix(pair[0].indent)).filter(|step| !step.is_empty())
-}
-
-/// The file's most common step.
-fn level_of<'a>(file: &'a File) -> Option<&'a str> {
-    let mut counts = BTreeMap::<_, usize>::new();
-    for step in steps(&file.lines) {
-        *counts.entry(step).or_default() += 1;
-    }
-    counts.into_iter().rev().max_by_key(|&(_, count)| count).map(|(step, _)| step)
-}
-
 /// How to convert the levels that `oldText` does not show.
-fn scale(file: &File, levels: &[(&str, &str)], new: &[Line]) -> Option<Scale> {
-    let new_indents = new.iter().filter(|line| !continues_comment(line)).map(|line| line.indent);
+fn scale(file: &File, first: &Line, levels: &[(&str, &str)], new: &[Line]) -> Option<Scale> {
+    let new_indents = new.iter().filter(|line| !line.continues_comment()).map(|line| line.indent);
     let sent_character = character(levels.iter().map(|level| level.0).chain(new_indents.clone())).ok()?.unwrap_or(' ');
     let real_character = character(levels.iter().map(|level| level.1)).ok()?;
     let origin = (length(levels[0].0), length(levels[0].1));
-    let new_step = steps(new).map(length).min();
+    let new_step = steps(new).map(|(_, step)| length(step)).min();
 
     if let Some(&(sent, real)) = levels.get(1) {
         let scale =
@@ -122,12 +152,13 @@ fn scale(file: &File, levels: &[(&str, &str)], new: &[Line]) -> Option<Scale> {
         let is_shift = scale.sent == scale.real && scale.character == sent_character;
         // Larger steps in `newText` than in `oldText` suggest that the two are written in different styles.
         let is_one_style = is_shift || new_step.is_none_or(|step| step <= scale.sent);
+        let scale = scale.by_levels(file.level().filter(|_| !is_shift));
         return (is_one_style && levels.iter().all(|(sent, real)| scale.apply(sent).as_deref() == Some(real)))
             .then_some(scale);
     }
 
     // One level shows no width, so the widths come from `newText` and from the rest of the file.
-    let file_level = level_of(file).or((real_character == Some('\t')).then_some("\t"));
+    let file_level = file.level().or((real_character == Some('\t')).then_some("\t"));
     let character = real_character.or(file_level.and_then(|level| level.chars().next())).unwrap_or(sent_character);
     let shift = (character == sent_character).then_some(Scale { origin, sent: 1, real: 1, character });
     let Some(real) = file_level.filter(|level| level.chars().all(|c| c == character)).map(length) else { return shift };
@@ -141,7 +172,9 @@ fn scale(file: &File, levels: &[(&str, &str)], new: &[Line]) -> Option<Scale> {
         new.iter().find(|line| length(line.indent) != origin.0).filter(|line| line.rest.starts_with(['}', ')', ']']));
     let closing_step = closer
         .map(|line| origin.0 - length(line.indent))
-        .filter(|&step| widths.contains(&step) && origin.0 % step == 0);
+        .filter(|&step| widths.contains(&step) && origin.0 % step == 0)
+        // From a continued line, a closer steps out by more than one level.
+        .filter(|_| file.parents(first).next().is_some_and(Line::opens_block));
     match new_step.or(closing_step) {
         Some(step) if step == real && is_same_character => shift,
         Some(step) if widths.contains(&step) || (step == 8 && has_same_depth(step)) => {
@@ -160,7 +193,8 @@ fn scale(file: &File, levels: &[(&str, &str)], new: &[Line]) -> Option<Scale> {
             };
             let scales = widths.iter().filter(|&&width| origin.0 % width == 0).map(|&width| with_width(width));
             let mut fitting: Vec<_> = scales.chain(shift.filter(|_| origin.0 % real != 0)).filter(fits).collect();
-            if fitting.len() > 1 && shift.is_none() {
+            // A text that reaches the margin may as well have been shifted there.
+            if fitting.len() > 1 && shift.is_none() && !new_indents.clone().any(str::is_empty) {
                 fitting.retain(|scale| has_same_depth(scale.sent));
             }
             fitting.pop().filter(|_| fitting.is_empty())

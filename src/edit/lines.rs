@@ -1,6 +1,7 @@
 //! A file and an edit's texts, as their lines that are not blank.
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 
 use super::matching::fuzzy;
 
@@ -27,6 +28,22 @@ impl<'a> Line<'a> {
     pub fn blanks_above(&self) -> usize {
         self.gap.matches('\n').count()
     }
+
+    pub fn opens_block(&self) -> bool {
+        [":", "{", "[", "(", ">", " do", " then"].iter().any(|end| self.words().ends_with(end))
+    }
+
+    /// The ` * ` lines of a block comment stand one space off their level.
+    pub fn continues_comment(&self) -> bool {
+        self.rest.starts_with('*') && self.indent.bytes().rev().take_while(|&byte| byte == b' ').count() % 2 == 1
+    }
+}
+
+/// Each line that the next is deeper than, and by how much.
+pub fn steps<'a, 'b>(lines: &'b [Line<'a>]) -> impl Iterator<Item = (&'b Line<'a>, &'a str)> {
+    let pairs = lines.windows(2).filter(|pair| !pair[1].continues_comment());
+    let steps = pairs.filter_map(|pair| Some((&pair[0], pair[1].indent.strip_prefix(pair[0].indent)?)));
+    steps.filter(|(_, step)| !step.is_empty())
 }
 
 fn lines(text: &str) -> Vec<Line<'_>> {
@@ -73,15 +90,44 @@ pub struct File<'a> {
     pub fuzzy: String,
     pub lines: Vec<Line<'a>>,
     joined: [OnceCell<Joined>; 2],
+    level: OnceCell<Option<&'a str>>,
 }
 
 impl<'a> File<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, fuzzy: fuzzy(text), lines: lines(text), joined: Default::default() }
+        Self { text, fuzzy: fuzzy(text), lines: lines(text), joined: Default::default(), level: OnceCell::new() }
     }
 
     pub fn joined(&self, with_indents: bool) -> &Joined {
         self.joined[usize::from(with_indents)].get_or_init(|| Joined::new(&self.lines, with_indents))
+    }
+
+    /// The lines that enclose `line`, innermost first.
+    pub fn parents(&self, line: &Line) -> impl Iterator<Item = &Line<'a>> {
+        let mut depth = line.indent.len();
+        let above = &self.lines[..self.lines.partition_point(|other| other.number < line.number)];
+        above.iter().rev().filter(move |other| {
+            let encloses = other.indent.len() < depth && !other.continues_comment();
+            if encloses {
+                depth = other.indent.len();
+            }
+            encloses
+        })
+    }
+
+    /// The most common step into a block or, failing that, of a usual width. Other steps are alignments.
+    pub fn level(&self) -> Option<&'a str> {
+        *self.level.get_or_init(|| {
+            let mut counts = BTreeMap::<_, (usize, usize)>::new();
+            for (above, step) in steps(&self.lines) {
+                if matches!(step, "\t" | "  " | "    ") || (above.opens_block() && step.len() <= 8) {
+                    let (blocks, all) = counts.entry(step).or_default();
+                    *blocks += usize::from(above.opens_block());
+                    *all += 1;
+                }
+            }
+            counts.into_iter().rev().max_by_key(|&(_, count)| count).map(|(step, _)| step)
+        })
     }
 }
 

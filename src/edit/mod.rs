@@ -1,7 +1,8 @@
 //! Edits whose `oldText` drifted from the file.
 //!
 //! `reading` removes what was copied along with the text, `place` finds the one place that matches, and `indentation`
-//! and `blank_lines` carry the correction into `newText`. `matching` mirrors how Pi itself finds text.
+//! and `blank_lines` carry the correction into `newText`, where `steps` checks it. `matching` mirrors how Pi itself
+//! finds text.
 
 mod blank_lines;
 mod indentation;
@@ -9,6 +10,7 @@ mod lines;
 pub mod matching;
 mod place;
 mod reading;
+mod steps;
 #[cfg(test)]
 mod tests;
 
@@ -72,8 +74,9 @@ fn rewrite(file: &File, reading: &Reading, place: &Place) -> Option<Anchored> {
         return None;
     }
     let matched = &file.lines[place.first..][..old.lines.len()];
-    let indents = if place.reindents { indentation::carry(file, &old, matched, &new)? } else { new.indents() };
-    let gaps = blank_lines::carry(&old, matched, &new);
+    let indent = if place.reindents { indentation::carry } else { indentation::keep };
+    let indents = indent(file, &old, matched, &new)?;
+    let gaps = blank_lines::carry(&old, matched, &new)?;
     let (span, (lead, trail)) = blank_lines::edges(file.text, place.span.clone(), &old, &new);
 
     let mut new_text = "\n".repeat(lead);

@@ -51,6 +51,48 @@ fn carries_blank_lines() {
 }
 
 #[test]
+fn keeps_an_added_line_on_its_side_of_a_dropped_gap() {
+    let old = "    return 0\ndef weigh(kg):";
+    check(PY, (old, "    return 0\n    # end\ndef weigh(kg):"), ("return 0", "return 0\n    # end"));
+    check(PY, (old, "    return 0\ndef lift():\n    a()"), ("weigh(kg):", "lift():\n    a()"));
+    check("a = 1\n\nb = 2\n", ("a = 1\nb = 2", "a = 1\nb = 3\nc = 4"), ("2", "3\nc = 4"));
+    for new in ["a = 1\nx\nb = 2", "a = 1\nx\nb = 3", "a = 0\nx\nb = 2", "a = 1\nif x:\n  b = 2"] {
+        assert_eq!(apply("a = 1\n\nb = 2\n", "a = 1\nb = 2", new), None, "{new}");
+    }
+    assert_eq!(apply(PY, old, "    return 0\n@cached\ndef weigh(kg):"), None);
+    assert_eq!(apply("a\n\nb\nc\n", "a\nb\nc", "a\nx\nb"), None);
+}
+
+#[test]
+fn gives_the_files_tabs_to_an_edit_that_shows_no_indentation() {
+    check(GO, ("1: func f() {", "1: func f() {\n2:     a()"), ("f() {", "f() {\n\ta()"));
+    check(GO, ("1: func f() {", "/*\n * a\n */\nfunc g() {"), ("func f", "/*\n * a\n */\nfunc g"));
+    assert_eq!(apply("a:\n\tb\nif c\n  d\n", "1: a:", "if e\n  f\na:"), None);
+    assert_eq!(apply("A = b \\\n  c\nall:\n", "3: all:", "all:\n\tcc"), None);
+}
+
+#[test]
+fn takes_no_alignment_for_a_level() {
+    let file = "def f():\n    if a:\n        b = g(c,\n              d)\n        e()\n";
+    let aligned = "    b = g(c,\n          d)";
+    check(file, (aligned, &aligned.replace('d', "x")), ("d)", "x)"));
+    check(file, ("\n            e()", "\n            foo(a,\n                b)"), ("e()", "foo(a,\n            b)"));
+    for (why, file, old, new) in [
+        ("a block", file, aligned, format!("{aligned}\n    if x:\n      y()")),
+        ("a step out", file, aligned, format!("{aligned}\n  y()")),
+        ("a bracket", file, "  if a:\n    b = g(c,", "  f(a,\n    b)\n  if a:\n    b = g(c,".into()),
+        ("a step out", "a:\n  b:\n    c\n", "        c", "        f(a,\n                b)\n    d".into()),
+        ("a closer", "a {\n    b\n        .c\n}\n", "\n    .c\n", "\n    .d\n}\n".into()),
+        ("a bracket", GO, "    sum := 0", "    foo(a,\n        b)".into()),
+        ("an item", "a:\n  b:\n    c: 1\n", "    b:\n        c: 1", "    b:\n        - d\n          e".into()),
+        ("a lost margin", GO, "for x := range xs {\n        sum += x", "for {\n        a()\n}".into()),
+        ("shift or width", GO, "    sum += x", "    a()\nb()".into()),
+    ] {
+        assert_eq!(apply(file, old, &new), None, "{why}: {new}");
+    }
+}
+
+#[test]
 fn removes_what_was_copied_along() {
     let limes = ("plums", "limes");
     for (second, third) in
@@ -164,9 +206,27 @@ proptest! {
         };
         let file = |is_edited| format!("{}\nend\n{real}end\n", render(0..outline.len(), false, is_edited));
         let (old, new) = (render(start..end, true, false), render(start..end, true, true));
-        let hides_its_style = outline[start..end].iter().all(|&(depth, _)| sent.repeat(depth + shift) == real.repeat(depth));
+        let shows_spaces_for_tabs = real == "\t" && outline[start..end].iter().all(|&(depth, _)| depth + shift == 0);
+        let hides_its_style = !shows_spaces_for_tabs
+            && outline[start..end].iter().all(|&(depth, _)| sent.repeat(depth + shift) == real.repeat(depth));
         prop_assume!(!file(false).contains(&old) && (sent == real || !hides_its_style));
         prop_assert_eq!(apply(&file(false), &old, &new), Some(file(true)), "{:?} to {:?}", old, new);
         prop_assert_eq!(apply(&file(true), &old, &new), None);
+    }
+
+    #[test]
+    fn an_aligned_line_stays_aligned_or_the_edit_stays_as_sent(
+        (real, sent) in (select(vec!["\t", "  ", "    "]), select(vec!["\t", "  ", "    "])),
+        (shift, name, shows_two_levels) in (0..2_usize, "f{1,8}", any::<bool>()),
+    ) {
+        let render = |unit: &str, shift: usize, is_edited: bool| {
+            let (outer, inner) = (unit.repeat(1 + shift), unit.repeat(2 + shift));
+            let call = format!("{outer}{name}(a,\n{outer}{}b)", " ".repeat(name.len() + 1));
+            let above = if shows_two_levels { format!("{inner}x()\n") } else { String::new() };
+            above + &if is_edited { call } else { format!("{outer}y()") }
+        };
+        let file = |is_edited| format!("a:\n{real}b:\n{}\n", render(real, 0, is_edited));
+        let result = apply(&file(false), &render(sent, shift, false), &render(sent, shift, true));
+        prop_assert!(result.as_ref().is_none_or(|result| *result == file(true)), "{:?}", result);
     }
 }
