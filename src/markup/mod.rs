@@ -1,10 +1,12 @@
 //! Tool calls that leaked into a reply as markup.
 //!
 //! `tag` reads one tag, `value` one parameter, `call` a run of calls, and `pieces` walks a whole text while it keeps
-//! track of what Markdown quotes. `residue` handles markup inside the values of real calls.
+//! track of what Markdown quotes and what a `lead_in` presents as an example. `residue` handles markup inside the
+//! values of real calls.
 
 mod bare;
 mod call;
+mod lead_in;
 mod pieces;
 mod quoting;
 mod residue;

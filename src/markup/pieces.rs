@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::Leak;
 use super::call::{Broken, read_run};
-use super::quoting::{Blocks, inline_code_end, is_between_sentences};
+use super::lead_in::LeadIn;
+use super::quoting::{Blocks, comment_end, inline_code_end, is_between_sentences};
 use super::tag::{Role, Tag, may_start_tag, tags};
 
 pub enum Piece {
@@ -23,6 +24,8 @@ pub fn pieces(text: &str, is_tool: &dyn Fn(&str) -> bool) -> Vec<Piece> {
     // After a backtick that nothing closes, the rest of its line counts as code.
     let mut code_until = 0;
     let mut in_quotation = false;
+    // After a plain parameter that no call took up, closers with the token are its own.
+    let mut in_plain_call = false;
     let mut position = 0;
     while let Some(c) = text[position..].chars().next() {
         let before = &text[..position];
@@ -51,6 +54,10 @@ pub fn pieces(text: &str, is_tool: &dyn Fn(&str) -> bool) -> Vec<Piece> {
             _ => in_quotation,
         };
         let is_plain = position >= code_until && !in_quotation;
+        if let Some(end) = comment_end(text, position).filter(|_| is_plain) {
+            position = end;
+            continue;
+        }
         let may_start_name = c.is_ascii_alphabetic() && !before.ends_with('.') && is_between_sentences(before);
         if !may_start_tag(c) && !may_start_name {
             position += c.len_utf8();
@@ -58,12 +65,15 @@ pub fn pieces(text: &str, is_tool: &dyn Fn(&str) -> bool) -> Vec<Piece> {
         }
         let stands_alone = || is_plain && (is_between_sentences(before) || interrupts_a_word(text, position));
         match read_run(text, position, is_tool) {
-            Ok((_, end)) if end == position => position += c.len_utf8(),
+            Ok((_, end)) if end == position => {
+                in_plain_call |= is_plain && Tag::at(text, position).is_some_and(|tag| tag.opens_parameter());
+                position += c.len_utf8();
+            }
             Ok((calls, end)) => {
                 if calls.is_empty() {
-                    let is_stray = is_plain && is_stray(text, position..end);
+                    let is_stray = is_plain && !in_plain_call && is_stray(text, position..end);
                     pieces.extend(is_stray.then_some(Piece::Stray(position..end)));
-                } else if stands_alone() {
+                } else if stands_alone() && !is_example(text, position..end) {
                     pieces.push(Piece::Calls(Leak { calls, span: position..end }));
                 }
                 position = end;
@@ -75,6 +85,18 @@ pub fn pieces(text: &str, is_tool: &dyn Fn(&str) -> bool) -> Vec<Piece> {
         }
     }
     pieces
+}
+
+/// The less a run looks like a model's call, the less its lead-in has to say against it.
+fn is_example(text: &str, run: Range<usize>) -> bool {
+    let lead_in = LeadIn::of(&text[..run.start]);
+    let is_dsml = tags(&text[run.clone()], 0).any(|tag| tag.has_token || tag.is_string().is_some());
+    let is_other_xml = Tag::at(text, run.start).filter(|_| !is_dsml).is_some_and(|tag| match tag.word {
+        // This is also how XML declares a function.
+        "function" if tag.attribute("name").is_some() => !lead_in.announces_step(),
+        word => (word == "function" || tag.role() == Role::Other) && lead_in.introduces_text(),
+    });
+    is_other_xml || lead_in.presents_example()
 }
 
 /// A quotation has a space before it. A block whose blank line a server dropped has none.
@@ -110,4 +132,5 @@ fn is_stray(text: &str, span: Range<usize>) -> bool {
         && (is_between_sentences(before) || is_glued_on)
         && !sentence_goes_on
         && tags(&text[span], 0).any(|tag| tag.has_token)
+        && !LeadIn::of(before).introduces_text()
 }

@@ -68,6 +68,13 @@ pub fn inline_code_end(text: &str, start: usize) -> Option<usize> {
     }
 }
 
+/// Where the HTML comment that opens at `start` ends, which may be the end of the text. In mid-sentence `<!--` is a word.
+pub fn comment_end(text: &str, start: usize) -> Option<usize> {
+    let inside = text[start..].strip_prefix("<!--")?;
+    let opens = inside.starts_with(['\n', '\r']) || is_between_sentences(&text[..start]);
+    opens.then(|| text.len() - inside.split_once("-->").map_or(0, |(_, after)| after.len()))
+}
+
 fn starts_block(rest: &str) -> bool {
     let content = rest.trim_start_matches([' ', '\t', '\r']);
     ["\n", "```", "~~~"].iter().any(|mark| content.starts_with(mark))

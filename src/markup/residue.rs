@@ -5,6 +5,8 @@ use super::quoting::Blocks;
 use super::tag::{Ending, Role, Tag, mentions_token, tags};
 use super::value::without_separator;
 
+const WIDE_BARS: [char; 2] = ['｜', '‖'];
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct SplitValue {
     /// The length in bytes of the true value.
@@ -20,14 +22,18 @@ pub fn may_hold_residue(part: &str) -> bool {
 
 /// Where a closer starts that the value cuts off inside its token. Nothing else has `</` before a wide bar.
 fn closer_stub(value: &str) -> Option<usize> {
-    ["</｜D", "</｜DS", "</｜DSM"].iter().find_map(|stub| value.strip_suffix(stub)).map(str::len)
+    let before = ["DSM", "DS", "D"].iter().find_map(|letters| value.strip_suffix(letters)).unwrap_or(value);
+    let before = before.strip_suffix(WIDE_BARS)?;
+    before.strip_suffix(WIDE_BARS).unwrap_or(before).strip_suffix("</").map(str::len)
 }
 
 /// Whether a value that `split_value` leaves whole may still end in residue, so that it has two readings.
 /// In prose, as a file's text may be, an unclosed parameter is taken to be an example.
 pub fn may_end_in_residue(value: &str, is_prose: bool) -> bool {
     let markup: Vec<Tag> = tags(value, 0).filter(|tag| tag.has_token).collect();
-    let (Some(first), Some(last)) = (markup.first(), markup.last()) else { return false };
+    let (Some(first), Some(last)) = (markup.first(), markup.last()) else {
+        return closer_stub(value).is_some_and(|start| !discusses_markup(&value[..start]));
+    };
     let (before, after) = (&value[..first.start], &value[last.end..]);
     if !value[first.start..].starts_with('<') || discusses_markup(before) {
         return false;

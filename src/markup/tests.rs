@@ -55,6 +55,14 @@ fn recovers_each_spelling_of_a_call() {
         "<tool_calls>\nLS\n</tool_calls>",
         "LS\n</~tool_c",
         "LS\n</｜",
+        "Let me see what the example looks like:\n\nLS",
+        "That was an example. Checking the format:\nLS",
+        "Fix the template:\nLS",
+        "The listing:\nLS",
+        "<!-- a -->\nThe <!-- is never closed.\n\nLS",
+        "I'll list it:\n<bash><command>ls</command></bash>",
+        r#"Listing it. <function name="bash"><parameter name="command">ls</parameter></function>"#,
+        &bash(r#"<~parameter name="command" string="true"><![CDATA[ls]]></~parameter>"#),
         "```\ncode\n```\n\n> said\n\nUse `a` or ``b`c``.\nLS",
         "I sent <~invoke name=\"bash\"> before.\n\nLS",
         "I should close <~parameter name=\"a\" string=\"true\"> this time.\n\n<~tool_calls>\nLS",
@@ -84,6 +92,10 @@ fn recovers_json_bodies_and_runs() {
         (r#"<~invoke name="read">{"a": 1}</~invoke>"#, r#"read{"a": 1}"#),
         (r#"<tool_call id="1" name="read">{"a": "</tool_call>"}</tool_call>"#, r#"read{"a": "</tool_call>"}"#),
         (r#"<tool_call name="read">{"a": "5" long"}</tool_call>"#, r#"read{"a": "5" long"}"#),
+        (
+            r#"<~write><~parameter name="path" string="true"><![CDATA[a]]></~parameter><~parameter name="content" string="true"><![CDATA[b]]></~parameter></~write>"#,
+            "write(path=a, content=b)",
+        ),
         (r#"<tool>{"name": "ls"}</tool>"#, r#"{"name": "ls"}"#),
         ("Next. read{\"a\": \"}\"}\nls: {}\nls({})", r#"read{"a": "}"};ls{};ls{}"#),
         ("LS\n</~calls>\n<~calls>\nLS", "bash(command=ls);bash(command=ls)"),
@@ -131,6 +143,21 @@ fn leaves_quoted_markup_alone() {
         "The closer is </~invoke>",
         "</~invoke> closes a call.",
         "It ends in\n</~invoke>\nand nothing more.",
+        "The closer is:\n</~invoke>",
+        "Each call ends with\n\n</~invoke>\n</~calls>",
+        "<!--\nLS",
+        "Done. <!-- not this:\n\nLS",
+        "For example:\n\nLS",
+        "Something like this:\nLS",
+        "**Example:**\nLS",
+        "Now, a call looks like this.\n\n<~calls>\nLS\n</~calls>",
+        "Here is the format:<~calls>\nLS",
+        "Let me give you an example.\nLS",
+        "This empties it. Do not run it.\nLS",
+        "调用格式如下：\nLS",
+        "You would send:\nread{}",
+        "Config:\n\n<bash>\n<command>ls</command>\n</bash>",
+        r#"<function name="bash"><parameter name="command">string</parameter></function>"#,
         "| DSML | tool_calls |",
         "</parameter>\n</invoke>",
     ] {
@@ -156,6 +183,7 @@ fn declines_cut_and_ambiguous_calls() {
         r#"<~invoke name="write"><~parameter name="path">a.xml</~parameter><~parameter name="content" string="true"><![CDATA[a]]></~parameter></~invoke>"#,
         r#"<invoke name="bash"><input><parameter name="command">ls</parameter></input></invoke>"#,
         &write("a\nLS\n"),
+        &write("<![CDATA[a]]>"),
         &write("a</~parameter></~invoke>"),
         &write(r#"Use <~parameter name="a" string="true">1</~parameter>"#),
         &bash(r#"<~parameter name="a">1</~parameter><~parameter name="a">2</~parameter>"#),
@@ -175,6 +203,7 @@ fn strips_stray_tags() {
         ("Next.\n\n</~parameter>\n</~invoke>\n</~tool_calls>", "Next."),
         ("Next.\n\n<~tool_calls", "Next."),
         ("Next:\n<~calls>\n<~invoke name=\"ba", "Next:"),
+        ("Let me read it:\n</~invoke>", "Let me read it:"),
         ("Done</~invoke>", "Done"),
         ("One.\n</~invoke>\nTwo `</~invoke>`.", "One.\nTwo `</~invoke>`."),
         ("<~", ""),
@@ -211,6 +240,8 @@ fn splits_residue_from_a_real_value() {
         ("a.md</~parameter", "a.md"),
         ("ripe\n</~ param", "ripe\n"),
         ("a</~", "a"),
+        ("a</｜", "a"),
+        ("a</｜｜DS", "a"),
         ("a</|DSML|parameter>\n</|DSML|invoke>", "a"),
         ("ls\n<~parameter name=\"timeout\" string=\"false\">15", "ls|timeout=15"),
         ("a</~parameter\n<~parameter name=\"b\">1\n<~parameter name=\"c\">2\n</~par", "a|b=1|c=2\n"),
@@ -228,6 +259,7 @@ fn splits_residue_from_a_real_value() {
         "Example:\n<~parameter name=\"path\" string=\"true\">a</~parameter>",
         "```\n<~parameter name=\"path\" string=\"true\">a",
         "a</parameter>",
+        "s/</|",
     ] {
         assert_eq!(split(value), None, "{value}");
     }
@@ -249,6 +281,8 @@ fn reads_floods_of_unclosed_tags() {
         "` `` ",
         "    <~calls>\n",
         "\t",
+        "<!---->",
+        "A. read{} b ",
         "|",
         "</~invoke>\na\n",
     ] {
@@ -369,6 +403,12 @@ proptest! {
         for (end, _) in text.char_indices() {
             prop_assert!(values_in(&text[..end]).is_none_or(|found| found == values), "{}", &text[..end]);
         }
+    }
+
+    #[test]
+    fn an_example_is_neither_run_nor_altered(spelling in spelling(), lead_in in select(vec!["For example:", "<!--"])) {
+        let text = render(&spelling, &["ls".into()]).replace("On it.", lead_in);
+        prop_assert_eq!((scan(&text, &is_tool), strip_stray_tags(&text)), (None, None), "{}", text);
     }
 
     #[test]

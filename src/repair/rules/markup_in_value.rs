@@ -129,12 +129,14 @@ mod tests {
         for content in [
             "</｜DSML｜parameter",
             "let </｜DSML｜parameter",
+            "let </｜",
             r"if a:\n</｜DSML｜parameter>",
             r"a\n</｜DSML｜parameter>\n</｜DSML｜invoke>\n",
         ] {
             refuses("write", &format!(r#"{{"path":"a","content":"{content}"}}"#), Rule::WrongValue);
         }
         refuses("write", r#"{"path":"a<｜DSML｜parameter name=\"content\">","content":"b"}"#, Rule::WrongValue);
+        refuses("write", r#"{"path":"a\n<｜DSML｜parameter name=\"content\">b</｜"}"#, Rule::WrongValue);
         refuses("bash", r#"{"command":"rm a\n<｜DSML｜parameter name=\"host\">b"}"#, Rule::WrongValue);
         untouched("bash", r#"{"command":"grep '<｜DSML｜parameter' log"}"#);
         untouched("grep", r#"{"pattern":"</｜DSML｜parameter"}"#);
@@ -145,6 +147,7 @@ mod tests {
     fn restores_the_value_and_what_it_swallowed() {
         repairs("read", r#"{"path":"a.md</｜DSML｜parameter"}"#, r#"{"path":"a.md"}"#);
         repairs("read", r#"{"path":"a.md</｜DS"}"#, r#"{"path":"a.md"}"#);
+        repairs("write", r#"{"path":"a","content":"b</｜"}"#, r#"{"path":"a","content":"b"}"#);
         repairs("tag", r#"{"paths":["a</｜DSML｜param"]}"#, r#"{"paths":["a"]}"#);
         repairs(
             "write",
