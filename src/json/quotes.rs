@@ -49,7 +49,10 @@ impl Endings {
                     |key| !guide.knows(key.name),
                 )
             };
-            if could_close && !(self.repaired && (self.within_pair || (self.quoted_brackets != 0 && may_go_on()))) {
+            let may_be_cut =
+                || bytes[after..].iter().all(|byte| b"} \n".contains(byte)) && awaits_quote(&text[self.start..quote]);
+            let is_inner = || self.within_pair || (self.quoted_brackets != 0 && may_go_on()) || may_be_cut();
+            if could_close && !(self.repaired && is_inner()) {
                 return Some(quote);
             }
         }
@@ -103,4 +106,16 @@ impl Endings {
         self.repaired = true;
         true
     }
+}
+
+/// Whether a `"}` after `content` may be its own: a string starts there, as in `c == "}`, or the last line has left a
+/// brace open in mid-line, as in `"${a#"$b"}`.
+fn awaits_quote(content: &str) -> bool {
+    let line = content.rsplit('\n').next().and_then(|line| line.rsplit("\\n").next()).unwrap_or_default();
+    let inner = line.trim_end_matches('{');
+    let opens_brace = inner.find('{').is_some_and(|first| {
+        let braces = &inner[first..];
+        braces.matches('{').count() > braces.matches('}').count()
+    });
+    opens_brace || line.trim_start().ends_with(['(', '=', ' '])
 }

@@ -13,8 +13,19 @@ fn content() -> impl Strategy<Value = String> {
 }
 
 fn code() -> impl Strategy<Value = String> {
-    let pieces =
-        ["x = \"a b\";", "f(\"a\", \"b\")", "{\"k\": \"v\"}", "[\"a\"]", "if (a) {", "}", "\n", " y", "echo \"$a\" "];
+    let pieces = [
+        "x = \"a b\";",
+        "f(\"a\", \"b\")",
+        "{\"k\": \"v\"}",
+        "[\"a\"]",
+        "if (a) {",
+        "}",
+        "\n",
+        " y",
+        "echo \"$a\" ",
+        "f(\"a\", \"}\")",
+        "\"${a#\"$b\"}\"",
+    ];
     prop::collection::vec(prop::sample::select(pieces.to_vec()), 1..5).prop_map(|pieces| pieces.concat())
 }
 
