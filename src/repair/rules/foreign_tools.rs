@@ -1,6 +1,7 @@
 //! What other harnesses call the common tools: Claude Code, Codex, OpenCode, Cline and Roo, Cursor, Gemini CLI and
 //! DeepSeek Harness. Tools that take a patch, a diff or a fuzzy query have no counterpart and are not listed.
 
+use crate::json::{Object, Value};
 use crate::repair::tool::Role::{self, Edit, Glob, Grep, List, Read, Shell, Write};
 use crate::repair::vocabulary::is_among;
 
@@ -56,5 +57,28 @@ pub fn role_of_editor_command(command: &str) -> Option<Role> {
         "create" => Some(Write),
         "str_replace" => Some(Edit),
         _ => None,
+    }
+}
+
+/// Cline's tool of this name searches the text of files, and that of the filesystem MCP server their names.
+pub fn is_search(name: &str) -> bool {
+    is_among(name, &["search_files"])
+}
+
+/// Which of the two the arguments ask for. `None` if the pattern may be a file's name or text, as `notes.md` may.
+pub fn role_of_search(arguments: &Object) -> Option<Role> {
+    let has = |names: &[&str]| arguments.keys().any(|key| is_among(key, names));
+    let filters_files = has(&["glob", "include", "file_pattern", "file_glob"]);
+    let Some(pattern) = arguments.get("pattern").and_then(Value::as_str).filter(|_| !filters_files) else {
+        return Some(Grep);
+    };
+    let is_path_like = pattern.chars().all(|c| c.is_alphanumeric() || "*?/._-{},".contains(c));
+    let is_extension = |end: &str| (1..=4).contains(&end.len()) && end.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    let has_extension = pattern.rsplit_once('.').is_some_and(|(_, end)| is_extension(end) || end.starts_with('{'));
+    // No regular expression starts with a star or has two in a row.
+    let is_glob = pattern.starts_with('*') || pattern.contains("**/") || (has_extension && pattern.contains("*."));
+    match (is_path_like && is_glob, is_path_like && has_extension) {
+        (true, _) => Some(Glob),
+        (false, may_be_name) => (!may_be_name && !has(&["exclude_patterns"])).then_some(Grep),
     }
 }

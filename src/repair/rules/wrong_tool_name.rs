@@ -3,7 +3,7 @@
 //! Never by similarity, and never by dropping another prefix. A real tool of the name wins even when it is inactive,
 //! and then nothing is reached.
 
-use super::foreign_tools::{is_editor, role_of, role_of_editor_command};
+use super::foreign_tools::{is_editor, is_search, role_of, role_of_editor_command, role_of_search};
 use crate::json::Object;
 use crate::repair::Rule;
 use crate::repair::attempt::Attempt;
@@ -20,6 +20,8 @@ pub enum Candidates<'a> {
         common: &'a Tool,
     },
     Editor,
+    /// `search_files`, with the tool that searches text.
+    Search(&'a Tool),
 }
 
 fn without_namespace(name: &str) -> &str {
@@ -57,7 +59,13 @@ pub fn candidates<'a>(toolbox: &'a Toolbox, name: &str) -> Candidates<'a> {
         ([], None) if is_editor(name) => Candidates::Editor,
         (&[served], Some(common)) if !served.spec.inactive => Candidates::Either { served, common },
         (&[tool], None) if !tool.spec.inactive => Candidates::One(tool),
-        (served, Some(common)) if served.iter().all(|tool| tool.spec.inactive) => Candidates::One(common),
+        (served, Some(common)) if served.iter().all(|tool| tool.spec.inactive) => {
+            if is_search(name) {
+                Candidates::Search(common)
+            } else {
+                Candidates::One(common)
+            }
+        }
         _ => Candidates::None,
     }
 }
@@ -75,6 +83,8 @@ impl<'a> Candidates<'a> {
     pub fn choose(self, toolbox: &'a Toolbox, read_as: impl Fn(&'a Tool) -> Option<Object>) -> Option<&'a Tool> {
         match self {
             Self::None | Self::One(_) => self.settled(),
+            // Arguments that cannot be read get their refusal from either tool.
+            Self::Search(grep) => read_as(grep).map_or(Some(grep), |it| toolbox.in_role(role_of_search(&it)?)),
             Self::Editor => {
                 let arguments =
                     [Role::Edit, Role::Write, Role::Read].iter().find_map(|role| read_as(toolbox.in_role(*role)?))?;
@@ -132,6 +142,21 @@ mod tests {
         assert_eq!(resolved("list_dir", r#"{"relative_path":"a"}"#), Some("mcp__serena__list_dir".into()));
         assert_eq!(resolved("list_dir", r#"{"path":"a"}"#), Some("ls".into()));
         assert_eq!(resolved("list_dir", "{}"), None);
+    }
+
+    #[test]
+    fn lets_the_pattern_choose_between_text_and_names() {
+        let tool = |pattern| resolved("search_files", &format!(r#"{{"pattern":"{pattern}"}}"#));
+        for pattern in ["pears", "fn .*load", "a.*b", r"os\\.path"] {
+            assert_eq!(tool(pattern), Some("grep".into()), "{pattern}");
+        }
+        for pattern in ["*.md", "src/**/mod.rs", "test_*.py", "*.{js,ts}"] {
+            assert_eq!(tool(pattern), Some("find".into()), "{pattern}");
+        }
+        assert_eq!(tool("notes.md"), None);
+        assert_eq!(resolved("search_files", r#"{"pattern":"a","excludePatterns":[]}"#), None);
+        assert_eq!(resolved("search_files", r#"{"regex":"notes.md"}"#), Some("grep".into()));
+        assert_eq!(resolved("search_files", r#"{"pattern":"os.path","include":"*.py"}"#), Some("grep".into()));
     }
 
     #[test]
