@@ -18,7 +18,7 @@ mod value;
 use std::ops::Range;
 
 use pieces::{Piece, pieces};
-pub use residue::{SplitValue, may_end_in_residue, may_hold_residue, split_value};
+pub use residue::{SplitValue, closer_stub, may_end_in_residue, may_hold_residue, split_value};
 
 /// The run of complete, unquoted calls that ends a text.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -21,7 +21,7 @@ pub fn may_hold_residue(part: &str) -> bool {
 }
 
 /// Where a closer starts that the value cuts off inside its token. Nothing else has `</` before a wide bar.
-fn closer_stub(value: &str) -> Option<usize> {
+pub fn closer_stub(value: &str) -> Option<usize> {
     let before = ["DSM", "DS", "D"].iter().find_map(|letters| value.strip_suffix(letters)).unwrap_or(value);
     let before = before.strip_suffix(WIDE_BARS)?;
     before.strip_suffix(WIDE_BARS).unwrap_or(before).strip_suffix("</").map(str::len)

@@ -61,7 +61,7 @@ fn may_keep_residue(attempt: &Attempt<'_>, value: &Value, is_prose: bool) -> boo
         Value::String(text) => {
             may_end_in_markup(text)
                 && markup::may_end_in_residue(text, is_prose)
-                && !is_echo(text, attempt.target.options.history)
+                && !repeats_earlier_text(attempt, text)
         }
         _ => false,
     }
@@ -102,7 +102,14 @@ fn residue(attempt: &Attempt<'_>, text: &Text, may_be_inside: impl FnOnce() -> b
     let worth_reading = may_end_in_markup(text) || (matches!(text, Text::Held(_)) && may_be_inside());
     let split = worth_reading.then(|| markup::split_value(text))??;
     let from_last_line = &text[text[..split.kept].trim_end().rfind('\n').unwrap_or(0)..];
-    (!is_echo(from_last_line, attempt.target.options.history)).then_some(split)
+    (!repeats_earlier_text(attempt, from_last_line)).then_some(split)
+}
+
+/// Echoes are compared by their letters, and a closer that is cut off inside its token may have none.
+fn repeats_earlier_text(attempt: &Attempt<'_>, text: &str) -> bool {
+    let stub = markup::closer_stub(text).map_or("", |start| &text[start..]);
+    let history = attempt.target.options.history;
+    is_echo(text, &|word| history(word).into_iter().filter(|source| source.contains(stub)).collect())
 }
 
 fn drop_closers(attempt: &mut Attempt<'_>, value: &mut Value) {
