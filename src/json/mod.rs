@@ -4,6 +4,7 @@ mod lexis;
 mod prose;
 mod quotes;
 mod search;
+mod strict;
 mod tape;
 mod value;
 mod write;
@@ -169,6 +170,9 @@ impl Reader<'_> {
 
     /// Quotes are taken at their word first. If the text then reads as cut off, no other reading is looked for.
     fn read(&self, text: &str) -> Result<Reading, Failure> {
+        if let Some(value) = strict::read(text).filter(Value::is_container) {
+            return Ok(Reading { values: vec![value], reread_escapes: false });
+        }
         match self.only_reading(text, false) {
             Err(Failure::Malformed) => self.only_reading(text, true),
             outcome => outcome,
