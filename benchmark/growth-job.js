@@ -34,7 +34,7 @@ const jobs = {
       parameters: JSON.stringify(parameters),
       piBuiltIn: true,
     }));
-    const inPi = new native.Toolbox(specs, true, cwd);
+    const inPi = native.createToolbox(specs, true, cwd);
     const oldText = file.split("\n").slice(-4, -1).join("\n").replaceAll("\t", "  ");
     return [file, () => inPi.judgeCall("edit", { path: "a", edits: [{ oldText, newText: "  done();" }] }) !== null];
   },

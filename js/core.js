@@ -23,11 +23,17 @@ function judged(call, { status, name = call.name, arguments: repaired, reason, r
   return each.map((args) => ({ id: call.id ?? "", name, arguments: args, status, ...(reason && { reason }), rules }));
 }
 
+/** @param {Core.Call} call @param {boolean} finished */
+const untouched = (call, finished) =>
+  finished
+    ? judged({ ...call, ...parsed(call) }, { status: "unchanged", rules: [] })
+    : judged(call, { status: "unjudged", rules: [] });
+
 /** @type {typeof Core.createToolbox} */
 export function createToolbox(tools, { recovery = true, cwd } = {}) {
   const native = loadNative();
   const specs = tools.map(({ name, parameters, readOnly }) => ({ name, parameters: schemaText(parameters), readOnly }));
-  const toolbox = new native.Toolbox(specs, recovery, cwd);
+  const toolbox = native.createToolbox(specs, recovery, cwd);
 
   return {
     repairCall(call) {
@@ -48,27 +54,19 @@ export function createToolbox(tools, { recovery = true, cwd } = {}) {
       ];
       for (const call of sent ?? []) blocks.push(["call", call.name ?? "", call.arguments]);
       const packed = toolbox.judgeReply(blocks, finished, (word) => history.filter((entry) => entry.includes(word)));
-      const revision = packed === null ? { texts: [], calls: [], recovered: [] } : unpack(packed);
+      const changes = packed === null ? [] : unpack(packed);
 
-      const verdicts = new Map(revision.calls);
-      const listed = (sent ?? []).map((call, position) => {
-        const verdict = verdicts.get(prose.length + position);
-        if (verdict) return judged(call, verdict);
-        return judged(finished ? { ...call, ...parsed(call) } : call, {
-          status: finished ? "unchanged" : "unjudged",
-          rules: [],
-        });
+      const each = blocks.flatMap((_block, index) => {
+        const { verdict, recovered = [] } = changes[index] ?? {};
+        const call = sent?.[index - prose.length];
+        return [
+          ...(call ? (verdict ? judged(call, verdict) : untouched(call, finished)) : []),
+          ...recovered.flatMap((found) => judged({ name: "", arguments: {} }, found)),
+        ];
       });
-      const byBlock = [...prose.map(() => /** @type {Core.JudgedCall[]} */ ([])), ...listed];
-      for (const [index, verdict] of revision.recovered)
-        byBlock[index].push(...judged({ name: "", arguments: {} }, verdict));
-      for (const [index, revised] of revision.texts) prose[index] = revised;
-
       const ids = new Set();
-      const calls = byBlock
-        .flat()
-        .map((call) => ({ ...call, id: unusedId(ids, call.id), name: call.name || UNNAMED_TOOL }));
-      return { reasoning: prose[0], text: prose[1], calls };
+      const calls = each.map((call) => ({ ...call, id: unusedId(ids, call.id), name: call.name || UNNAMED_TOOL }));
+      return { reasoning: changes[0]?.text ?? prose[0], text: changes[1]?.text ?? prose[1], calls };
     },
   };
 }

@@ -26,7 +26,7 @@ export class HostRepair {
   toolbox(tools, cwd) {
     const specs = tools.map(({ name, parameters }) => ({ name, parameters: schemaText(parameters) }));
     const key = JSON.stringify([specs, cwd]);
-    if (this.#last?.key !== key) this.#last = { key, toolbox: new this.native.Toolbox(specs, this.#recovery, cwd) };
+    if (this.#last?.key !== key) this.#last = { key, toolbox: this.native.createToolbox(specs, this.#recovery, cwd) };
     return this.#last.toolbox;
   }
 }

@@ -25,7 +25,8 @@ export function unpack(packed) {
  * @param {object} fields
  */
 export function overwrite(target, fields) {
-  const [before, after] = [Object.keys(target), Object.keys(fields)];
+  const before = Object.keys(target);
+  const after = Object.keys(fields);
   // Deleting is slow, and only needed for the order of the keys. Assigning `__proto__` would set the prototype.
   if (before.every((key, index) => key === after[index]) && !after.includes("__proto__")) {
     Object.assign(target, fields);

@@ -35,6 +35,12 @@ pub fn is_path_name(name: &str) -> bool {
     LAST_WORDS.iter().any(|word| ends_in(singular.as_bytes(), word) || ends_in(name.as_bytes(), word))
 }
 
+/// `contains` for a short mark that is looked for in every reply. It runs a fraction of the code.
+pub fn has_mark(text: &str, mark: &str) -> bool {
+    let (text, mark) = (text.as_bytes(), mark.as_bytes());
+    memchr::memchr_iter(mark[0], text).any(|at| text[at..].starts_with(mark))
+}
+
 const LONGEST_LABEL: usize = 64;
 
 /// A name from a model or a user, made short and safe to show in a terminal.

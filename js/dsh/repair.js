@@ -79,16 +79,16 @@ function revise(repair, { tools = [], messages, system = "" }, ends, cwd) {
     true,
     history,
   );
-  const revision = packed === null ? { texts: [], calls: [], recovered: [] } : unpack(packed);
-  const [newTexts, verdicts] = [new Map(revision.texts), new Map(revision.calls)];
+  const changes = packed === null ? [] : unpack(packed);
 
   const prose = ends.flatMap((end, at) => {
     if (end.block.type === "tool-call") return [];
-    return newTexts.has(at) ? { ...end, block: { ...end.block, text: newTexts.get(at) ?? "" } } : end;
+    const text = changes[at]?.text;
+    return text === undefined ? end : { ...end, block: { ...end.block, text } };
   });
   const calls = ends.flatMap(({ block }, at) => [
-    ...(block.type === "tool-call" ? apply(verdicts.get(at), block) : []),
-    ...revision.recovered.flatMap(([after, verdict]) => (after === at ? apply(verdict) : [])),
+    ...(block.type === "tool-call" ? apply(changes[at]?.verdict, block) : []),
+    ...(changes[at]?.recovered?.flatMap((verdict) => apply(verdict)) ?? []),
   ]);
   // A refusal finds its call by id, so no two may share one.
   const ids = new Set();

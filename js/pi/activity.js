@@ -17,15 +17,13 @@ export function showActivity(pi, runtime) {
   let tally = new native.Tally([]);
   /** @type {ExtensionContext | undefined} */
   let context;
-  /** @type {string | undefined} */
-  let footer;
+  let hasFooter = false;
 
   /** @param {ExtensionContext} ctx */
   function showFooter(ctx) {
-    if (!ctx.hasUI) return;
-    const text = runtime.covers(ctx.model?.provider, ctx.model?.id) ? tally.footer() : undefined;
-    if (text !== footer) ctx.ui.setStatus(NAME, text);
-    footer = text;
+    const hadFooter = hasFooter;
+    hasFooter = ctx.hasUI && runtime.covers(ctx.model?.provider, ctx.model?.id);
+    if (hasFooter || hadFooter) ctx.ui.setStatus(NAME, hasFooter ? tally.footer() : undefined);
   }
 
   const recount = runtime.safely(FEATURE, (_event, ctx) => {
@@ -46,7 +44,7 @@ export function showActivity(pi, runtime) {
   // A full disk must not undo the repair that is being recorded.
   const record = runtime.safely(FEATURE, (/** @type {Activity} */ { kind, tool, rules }, ctx) => {
     pi.appendEntry(NAME, JSON.parse(tally.record(kind, tool, rules)));
-    if (kind === "repaired") showFooter(ctx);
+    if (kind === "repaired" && hasFooter) ctx.ui.setStatus(NAME, tally.footer());
   });
   runtime.record = (activity) => context && record(activity, context);
 

@@ -5,64 +5,69 @@
  * @import { Block } from "../types/native.js"
  */
 
+/**
+ * @typedef {object} CallStream
+ * @property {ToolCall} call
+ * @property {string} text by `message_end`, Pi has rounded long numbers and turned a regex's `\b` into a backspace
+ * @property {number} probedAt
+ * @property {object | undefined} parsed what Pi made of the text, which an earlier extension may replace
+ * @property {boolean} hidden
+ * @property {string | undefined} wrongName the name as sent, once the block has the real one
+ */
+
 const RAW_TEXT_MARK = "Received arguments:\n";
 /** Pi serialises a streaming call for its TUI and its event stream, and overflows its stack some thousands of levels down. */
 const HARMFUL_DEPTH = 1000;
 
-/** @param {object} container */
-const lastMember = (container) => (Array.isArray(container) ? container : Object.values(container)).slice(-1);
+/** @param {ToolCall} call */
+export function startStream(call) {
+  /** @type {CallStream} */
+  const stream = { call, text: "", probedAt: 0, parsed: undefined, hidden: false, wrongName: undefined };
+  probe(stream);
+  return stream;
+}
 
-/**
- * @param {unknown} value
- * @param {(container: object) => unknown[]} membersOf
- * @returns {boolean}
- */
-function isTooDeep(value, membersOf, depth = 0) {
+/** @param {CallStream} stream @param {string} delta */
+export function appendTo(stream, delta) {
+  stream.text += delta;
+  if (stream.text.length > stream.probedAt + HARMFUL_DEPTH) probe(stream);
+}
+
+/** @param {CallStream} stream */
+export function endStream(stream) {
+  if (stream.hidden) return;
+  stream.parsed = stream.call.arguments;
+  if (stream.probedAt > 0 && isTooDeep(stream.parsed, 0)) hide(stream);
+}
+
+/** Only the last member of each container is still growing. @param {CallStream} stream */
+function probe(stream) {
+  stream.probedAt = stream.text.length;
+  /** @type {unknown} */
+  let value = stream.call.arguments;
+  for (let depth = 0; typeof value === "object" && value; depth++) {
+    if (depth === HARMFUL_DEPTH) return hide(stream);
+    const members = Array.isArray(value) ? value : Object.values(value);
+    value = members[members.length - 1];
+  }
+}
+
+/** @param {unknown} value @param {number} depth @returns {boolean} */
+function isTooDeep(value, depth) {
   if (typeof value !== "object" || !value) return false;
-  return depth === HARMFUL_DEPTH || membersOf(value).some((member) => isTooDeep(member, membersOf, depth + 1));
+  return depth === HARMFUL_DEPTH || Object.values(value).some((member) => isTooDeep(member, depth + 1));
 }
 
-export class CallStream {
-  /** By `message_end`, Pi has rounded long numbers and turned a regex's `\b` into a backspace. */
-  text = "";
-  #probedAt = 0;
-  /** What Pi made of the text. An earlier extension may replace it. @type {object | undefined} */
-  parsed;
-  hidden = false;
-  /** The name as sent, once the block has the real one. @type {string | undefined} */
-  wrongName;
-
-  /** @param {ToolCall} call */
-  constructor(call) {
-    this.call = call;
-    this.#probe();
-  }
-
-  /** @param {string} delta */
-  append(delta) {
-    this.text += delta;
-    if (this.text.length > this.#probedAt + HARMFUL_DEPTH) this.#probe();
-  }
-
-  end() {
-    if (this.hidden) return;
-    this.parsed = this.call.arguments;
-    if (this.#probedAt > 0 && isTooDeep(this.parsed, Object.values)) this.#hide();
-  }
-
-  /** Only the last member of each container is still growing. */
-  #probe() {
-    this.#probedAt = this.text.length;
-    if (isTooDeep(this.call.arguments, lastMember)) this.#hide();
-  }
-
-  /** The provider goes on assigning `arguments`, and runs ahead of the hooks. */
-  #hide() {
-    [this.parsed, this.hidden] = [this.call.arguments, true];
-    const none = {};
-    Object.defineProperty(this.call, "arguments", { get: () => none, set() {} });
-  }
+/** The provider goes on assigning `arguments`, and runs ahead of the hooks. @param {CallStream} stream */
+function hide(stream) {
+  [stream.parsed, stream.hidden] = [stream.call.arguments, true];
+  const none = {};
+  Object.defineProperty(stream.call, "arguments", { get: () => none, set() {} });
 }
+
+/** Whether the streamed text says all there is to know of a finished call. @param {ToolCall} call @param {CallStream} stream */
+export const isAsStreamed = (call, stream) =>
+  stream.parsed === call.arguments && stream.wrongName === undefined && call.argumentsError === undefined;
 
 /**
  * A finished call, in the fullest form that is known of it.

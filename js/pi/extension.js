@@ -3,16 +3,13 @@ import { loadNative } from "../native.js";
 import { showActivity } from "./activity.js";
 import { checkCompatibility } from "./compatibility.js";
 import { yieldToOtherCopies } from "./copies.js";
-import { guardRuns } from "./guard.js";
-import { addHints } from "./hints.js";
+import { followMessages } from "./messages.js";
 import { guideNavigation } from "./navigation.js";
 import { createNotices } from "./notices.js";
-import { repairCalls } from "./repair.js";
 import { Runtime } from "./runtime.js";
 import { offerWebTools } from "./web.js";
 
-/** Pi runs hooks in this order, so the later features see repaired calls. */
-const FEATURES = [repairCalls, guideNavigation, addHints, guardRuns, offerWebTools, showActivity];
+const FEATURES = [followMessages, guideNavigation, offerWebTools, showActivity];
 
 /** @param {import("@earendil-works/pi-coding-agent").ExtensionAPI} pi */
 export function extendPi(pi) {

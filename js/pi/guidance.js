@@ -34,10 +34,12 @@ function append(content, text) {
 
 /** @param {Messages} messages @param {string} text */
 function inMessages(messages, text) {
-  const [first] = messages;
+  const first = messages[0];
   const isPrompt = first?.role === "system" || first?.role === "developer";
   if (!isPrompt || first.content === undefined) return [{ role: "system", content: text }, ...messages];
-  return messages.with(0, { ...first, content: append(first.content, text) });
+  const guided = messages.slice();
+  guided[0] = { ...first, content: append(first.content, text) };
+  return guided;
 }
 
 /**

@@ -2,39 +2,28 @@
 
 /**
  * @import { AssistantMessage, ToolResultMessage } from "@earendil-works/pi-ai"
- * @import { ExtensionAPI, ExtensionContext, MessageEndEvent } from "@earendil-works/pi-coding-agent"
+ * @import { ExtensionAPI } from "@earendil-works/pi-coding-agent"
  * @import { FailedCall, Hints } from "../types/native.js"
  */
 
 /**
+ * Runs in `message_end`, the only hook that sees the result of a call to an unknown tool.
  * @param {ExtensionAPI} pi
  * @param {import("./runtime.js").Runtime} runtime
+ * @param {string} cwd
  */
-export function addHints(pi, runtime) {
-  runtime.onceStarted(() => {
-    if (!runtime.settings.repairEnabled || !runtime.settings.recovery) return;
-    /** @type {AssistantMessage | undefined} */
-    let reply;
-    /** @type {Hints | undefined} */
-    let hints;
+export function hintAtFailures(pi, runtime, cwd) {
+  /** @type {Hints | undefined} */
+  let hints;
 
-    /**
-     * Only this hook sees the result of a call to an unknown tool.
-     * @param {MessageEndEvent} event
-     * @param {ExtensionContext} ctx
-     */
-    function onMessage({ message }, ctx) {
-      if (message.role === "assistant") reply = message;
-      if (message.role !== "toolResult" || !message.isError || !reply) return;
-      if (!runtime.covers(reply.provider, reply.model)) return;
-      hints ??= new runtime.native.Hints(ctx.cwd);
-      const hint = hints.hint(describe(pi, reply, message));
-      if (!hint) return;
-      const text = `${errorOf(message)}\n\n${hint}`;
-      return { message: { ...message, content: message.content.with(0, { type: "text", text }) } };
-    }
-    pi.on("message_end", runtime.safely("hints", onMessage));
-  });
+  /** @param {ToolResultMessage} result @param {AssistantMessage} reply */
+  function addHint(result, reply) {
+    hints ??= new runtime.native.Hints(cwd);
+    const hint = hints.hint(describe(pi, reply, result));
+    if (!hint) return;
+    return { ...result, content: result.content.with(0, { type: "text", text: `${errorOf(result)}\n\n${hint}` }) };
+  }
+  return runtime.safely("hints", addHint);
 }
 
 /** @param {ToolResultMessage} result */

@@ -47,7 +47,7 @@ function watchTools(pi, { native }) {
     const active = pi.getActiveTools();
     if (
       !known ||
-      !sameItems(known.active, active, Object.is) ||
+      !sameItems(known.active, active) ||
       (known.all && !sameItems(known.all, pi.getAllTools(), sameTool))
     ) {
       known = describe(active);

@@ -7,9 +7,12 @@ import { schemaText } from "../patch.js";
  * @import { Runtime } from "./runtime.js"
  */
 
-/** @template T @param {T[]} before @param {T[]} now @param {(a: T, b: T) => boolean} same */
-export const sameItems = (before, now, same) =>
-  before.length === now.length && before.every((item, i) => same(item, now[i]));
+/** @template T @param {T[]} before @param {T[]} now @param {(a: T, b: T) => boolean} [same] */
+export function sameItems(before, now, same) {
+  if (before.length !== now.length) return false;
+  for (let i = 0; i < now.length; i++) if (before[i] !== now[i] && !same?.(before[i], now[i])) return false;
+  return true;
+}
 
 /** @param {ToolInfo} a @param {ToolInfo} b */
 const sameSchema = (a, b) => a.parameters === b.parameters && a.name === b.name;
@@ -22,8 +25,8 @@ export class ToolboxCache {
   #active = [];
   /** @type {Toolbox | undefined} */
   last;
-  /** Pi's own active tools in `last`. Unlike other tools, they never change their schemas. @type {string[]} */
-  settled = [];
+  /** Pi's own active tools in `last`. Unlike other tools, they never change their schemas. @type {Set<string>} */
+  settled = new Set();
 
   /** @param {ExtensionAPI} pi @param {Runtime} runtime @param {string} cwd */
   constructor(pi, runtime, cwd) {
@@ -33,9 +36,9 @@ export class ToolboxCache {
   }
 
   current() {
-    const [all, active] = [this.pi.getAllTools(), this.pi.getActiveTools()];
-    if (this.last && sameItems(this.#all, all, sameSchema) && sameItems(this.#active, active, Object.is))
-      return this.last;
+    const all = this.pi.getAllTools();
+    const active = this.pi.getActiveTools();
+    if (this.last && sameItems(this.#all, all, sameSchema) && sameItems(this.#active, active)) return this.last;
     const specs = all.map(({ name, parameters, annotations, sourceInfo }) => ({
       name,
       parameters: schemaText(parameters),
@@ -44,8 +47,10 @@ export class ToolboxCache {
       piBuiltIn: sourceInfo.source === "builtin",
     }));
     [this.#all, this.#active] = [all, active];
-    this.settled = active.filter((name) => all.some(({ sourceInfo }) => sourceInfo.path === `builtin:${name}`));
-    this.last = new this.runtime.native.Toolbox(specs, this.runtime.settings.recovery === true, this.cwd);
+    this.settled = new Set(
+      active.filter((name) => all.some(({ sourceInfo }) => sourceInfo.path === `builtin:${name}`)),
+    );
+    this.last = this.runtime.native.createToolbox(specs, this.runtime.settings.recovery === true, this.cwd);
     return this.last;
   }
 }

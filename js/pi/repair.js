@@ -1,49 +1,31 @@
 // Repairs a reply's calls in `message_end`, before Pi validates them.
-import { overwrite, UNNAMED_TOOL, unpack, unusedId } from "../patch.js";
-import { CallStream, describeCall } from "./call-stream.js";
+import { UNNAMED_TOOL, unpack, unusedId } from "../patch.js";
+import { appendTo, describeCall, endStream, isAsStreamed, startStream } from "./call-stream.js";
 import { earlierTexts, storedCalls, ToolboxCache } from "./repair-context.js";
+import { revise } from "./revision.js";
+import { repairScriptCalls } from "./script-calls.js";
 
 /**
  * @import { AssistantMessage, ToolCall } from "@earendil-works/pi-ai"
- * @import { ExtensionAPI, ExtensionContext, MessageEndEvent, MessageUpdateEvent } from "@earendil-works/pi-coding-agent"
- * @import { Block, Revision, Verdict } from "../types/native.js"
+ * @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent"
+ * @import { Block } from "../types/native.js"
+ * @import { CallStream } from "./call-stream.js"
  * @import { Runtime } from "./runtime.js"
  */
 
 /**
  * @param {ExtensionAPI} pi
  * @param {Runtime} runtime
- */
-export function repairCalls(pi, runtime) {
-  runtime.onceStarted((ctx) => {
-    if (runtime.settings.repairEnabled) watchReplies(pi, runtime, ctx.cwd);
-  });
-}
-
-/**
- * @param {Runtime} runtime
- * @param {string} tool
- * @param {Verdict} verdict
- */
-function report(runtime, tool, { status, rules, routine }) {
-  if (status === "unjudged") runtime.notice(`Calls to ${tool} go to Pi as they are: they could not be checked.`);
-  if (status === "refused" || (status === "repaired" && !routine)) runtime.record({ kind: status, tool, rules });
-}
-
-/**
- * @param {ExtensionAPI} pi
- * @param {Runtime} runtime
  * @param {string} cwd
  */
-function watchReplies(pi, runtime, cwd) {
+export function repairReplies(pi, runtime, cwd) {
   const toolboxes = new ToolboxCache(pi, runtime, cwd);
   const recovers = runtime.settings.recovery === true;
   /** By content index. @type {(CallStream | undefined)[]} */
   let streams = [];
   /** @type {Set<string> | undefined} */
   let ids;
-  /** @type {Promise<void> | undefined} */
-  let scriptRepair;
+  let followsScripts = false;
 
   /** @param {ToolCall} call @param {ExtensionContext} ctx */
   function claimId(call, ctx) {
@@ -53,124 +35,81 @@ function watchReplies(pi, runtime, cwd) {
 
   /**
    * The TUI makes a call's row from the id and name that it has when it starts.
-   * @param {MessageUpdateEvent} event
+   * @param {{ contentIndex: number, partial: AssistantMessage }} chunk
    * @param {ExtensionContext} ctx
    */
-  function onChunk({ assistantMessageEvent: chunk }, ctx) {
-    if (chunk.type === "toolcall_delta") {
-      streams[chunk.contentIndex]?.append(chunk.delta);
-    } else if (chunk.type === "toolcall_end") {
-      streams[chunk.contentIndex]?.end();
-    } else if (chunk.type === "toolcall_start" && runtime.covers(chunk.partial.provider, chunk.partial.model)) {
-      const call = /** @type {ToolCall} */ (chunk.partial.content[chunk.contentIndex]);
-      if (recovers) claimId(call, ctx);
-      const realName = toolboxes.settled.includes(call.name) ? null : toolboxes.current().realName(call.name);
-      const stream = new CallStream(call);
-      streams[chunk.contentIndex] = stream;
-      if (realName) [stream.wrongName, call.name] = [call.name, realName];
-    }
+  function onCallStart({ contentIndex, partial }, ctx) {
+    if (!runtime.covers(partial.provider, partial.model)) return;
+    const call = /** @type {ToolCall} */ (partial.content[contentIndex]);
+    if (recovers) claimId(call, ctx);
+    const realName = toolboxes.settled.has(call.name) ? null : toolboxes.current().realName(call.name);
+    const stream = startStream(call);
+    streams[contentIndex] = stream;
+    if (realName) [stream.wrongName, call.name] = [call.name, realName];
+  }
+
+  /** @param {{ contentIndex: number, delta: string }} chunk */
+  function onCallDelta(chunk) {
+    const stream = streams[chunk.contentIndex];
+    if (stream) appendTo(stream, chunk.delta);
+  }
+
+  /** @param {{ contentIndex: number }} chunk */
+  function onCallEnd(chunk) {
+    const stream = streams[chunk.contentIndex];
+    if (stream) endStream(stream);
   }
 
   /**
-   * Changes a call in place, since the TUI's row holds on to its `arguments`.
-   * @param {ToolCall} call
-   * @param {Verdict} verdict
-   * @returns {ToolCall[]} the call, and any that were run together with it
-   */
-  function apply(call, verdict) {
-    const [first, ...more] = verdict.arguments ?? [];
-    call.name = verdict.name ?? call.name;
-    report(runtime, call.name, verdict);
-    if (first || verdict.discard) overwrite(call.arguments, first ?? {});
-    if (first) delete call.argumentsError;
-    if (verdict.status === "refused") call.argumentsError = verdict.reason;
-    return [call, ...more.map((args) => newCall(call.name, args))];
-  }
-
-  /**
-   * @param {AssistantMessage} message
-   * @param {Revision} revision
-   * @returns {AssistantMessage}
-   */
-  function revise(message, { texts, calls, recovered }) {
-    const revised = message.content.map((block) => [block]);
-    for (const [index, text] of texts) {
-      const block = message.content[index];
-      if (block.type === "thinking") revised[index] = [{ ...block, thinking: text }];
-      if (block.type === "text") revised[index] = text ? [{ ...block, text }] : [];
-    }
-    for (const [index, verdict] of calls)
-      revised[index] = apply(/** @type {ToolCall} */ (message.content[index]), verdict);
-    for (const [index, verdict] of recovered) revised[index].push(...apply(newCall("", {}), verdict));
-    return { ...message, content: revised.flat(), stopReason: recovered.length > 0 ? "toolUse" : message.stopReason };
-  }
-
-  /**
-   * Listing Pi's tools costs about 10 µs a turn. Calls to its own tools can be found clean without
-   * that, but no change is made on a list that may be out of date.
-   * @param {Block[]} blocks
-   * @param {boolean} finished
+   * Most replies need nothing, and their text alone shows it. Listing Pi's tools would take longer than that look, but
+   * no change is made on a list that may be out of date.
+   * @param {AssistantMessage} reply
    * @param {ExtensionContext} ctx
+   * @returns {AssistantMessage | undefined} its replacement
    */
-  function judge(blocks, finished, ctx) {
-    const history = (/** @type {string} */ word) => earlierTexts(ctx, word);
-    const isSettled =
-      blocks.at(-1)?.[0] === "call" &&
-      blocks.every((block) => block[0] !== "call" || toolboxes.settled.includes(block[1]));
-    const toolbox = (isSettled && toolboxes.last) || toolboxes.current();
-    const packed = toolbox.judgeReply(blocks, finished, history);
-    if (packed === null || !isSettled || toolboxes.current() === toolbox) return packed;
-    return toolboxes.current().judgeReply(blocks, finished, history);
-  }
-
-  /**
-   * @param {MessageEndEvent} event
-   * @param {ExtensionContext} ctx
-   */
-  function onMessage({ message }, ctx) {
-    if (message.role !== "assistant" || !runtime.covers(message.provider, message.model)) return;
+  function onReply(reply, ctx) {
     const streamed = streams;
     streams = [];
+    const toolbox = toolboxes.last;
+    for (let index = 0; index < reply.content.length; index++) {
+      const block = reply.content[index];
+      const stream = streamed[index];
+      const isClean =
+        block.type === "toolCall"
+          ? stream && isAsStreamed(block, stream) && toolbox?.isCleanCall(block.name, stream.text)
+          : toolbox?.isCleanProse(block.type === "text" ? block.text : block.thinking);
+      if (!isClean) return judge(reply, streamed, ctx);
+    }
+  }
 
+  /**
+   * @param {AssistantMessage} reply
+   * @param {typeof streams} streamed
+   * @param {ExtensionContext} ctx
+   */
+  function judge(reply, streamed, ctx) {
     /** @type {Block[]} */
-    const blocks = message.content.map((block, index) => {
-      if (block.type === "toolCall") {
-        // Only a verdict may leave the real name on a call, since its fields have not been checked until then.
-        block.name = streamed[index]?.wrongName ?? block.name;
-        return describeCall(block, streamed[index]);
-      }
-      return block.type === "text" ? ["text", block.text] : ["reasoning", block.thinking];
+    const blocks = reply.content.map((block, index) => {
+      if (block.type !== "toolCall")
+        return block.type === "text" ? ["text", block.text] : ["reasoning", block.thinking];
+      // Only a verdict may leave the real name on a call, since its fields have not been checked until then.
+      block.name = streamed[index]?.wrongName ?? block.name;
+      return describeCall(block, streamed[index]);
     });
-    const finished = message.stopReason === "stop" || message.stopReason === "toolUse";
-    const packed = judge(blocks, finished, ctx);
-    const reply = packed === null ? message : revise(message, unpack(packed));
+    const finished = reply.stopReason === "stop" || reply.stopReason === "toolUse";
+    const packed = toolboxes.current().judgeReply(blocks, finished, (word) => earlierTexts(ctx, word));
+    const revised = packed === null ? undefined : revise(runtime, reply, unpack(packed));
 
-    let runsScript = false;
-    for (const block of reply.content) {
+    for (const block of (revised ?? reply).content) {
       if (block.type !== "toolCall") continue;
       if (recovers && !streamed.some((stream) => stream?.call.id === block.id)) claimId(block, ctx);
       if (recovers) block.name ||= UNNAMED_TOOL;
-      runsScript ||= block.name === "codemode";
+      if (block.name !== "codemode" || followsScripts) continue;
+      followsScripts = true;
+      repairScriptCalls(pi, runtime, toolboxes);
     }
-    const result = packed === null ? undefined : { message: reply };
-    if (!runsScript) return result;
-    scriptRepair ??= import("./script-calls.js").then(({ repairScriptCalls }) =>
-      repairScriptCalls(
-        pi,
-        runtime,
-        () => toolboxes.current(),
-        (tool, verdict) => report(runtime, tool, verdict),
-      ),
-    );
-    return scriptRepair.then(() => result);
+    return revised;
   }
 
-  pi.on("message_update", runtime.safely("repair", onChunk));
-  pi.on("message_end", runtime.safely("repair", onMessage));
+  return { onCallStart, onCallDelta, onCallEnd, onReply: runtime.safely("repair", onReply) };
 }
-
-/**
- * @param {string} name
- * @param {Record<string, unknown>} args
- */
-const newCall = (name, args) => /** @type {ToolCall} */ ({ type: "toolCall", id: "", name, arguments: args });

@@ -51,7 +51,8 @@ export class Run {
     if (stopReason === "error" || stopReason === "aborted") return this.skip();
     const turn = ++this.#turn;
     const calls = [];
-    for (const block of content) {
+    for (let index = 0; index < content.length; index++) {
+      const block = content[index];
       // Pi's `edit` changes its arguments in place, after which the same call would look like another.
       if (block.type === "toolCall") calls.push({ turn, name: block.name, values: { ...block.arguments } });
     }
@@ -76,9 +77,10 @@ export class Run {
     const call = this.#calls[this.#answered++];
     if (!call) return null;
     this.#hasResultSinceText = true;
-    if (this.#unheard.push({ call, result }) > this.rememberedCalls) this.#unheard.shift();
-    const isDue = this.#mayRepeat || this.#turn % CHECK_EVERY === 0;
-    if (!this.#repeating && !(isDue && this.#wasMadeBefore(call))) return null;
+    this.#unheard.push({ call, result });
+    if (!this.#repeating && !this.#mayRepeat && this.#turn % CHECK_EVERY !== 0) return null;
+    this.#unheard = this.#unheard.slice(-this.rememberedCalls);
+    if (!this.#repeating && !this.#wasMadeBefore(call)) return null;
     let step = null;
     for (const answer of this.#unheard.splice(0)) step = this.#hear(answer);
     return step;
@@ -138,6 +140,6 @@ function outputOf({ content, details }) {
  */
 function sameValue(left, right) {
   if (!left || !right || typeof left !== "object" || typeof right !== "object") return left === right;
-  const keys = Object.keys(left);
-  return keys.length === Object.keys(right).length && keys.every((key) => sameValue(left[key], right[key]));
+  for (const key in left) if (!sameValue(left[key], right[key])) return false;
+  return Object.keys(left).length === Object.keys(right).length;
 }

@@ -81,16 +81,22 @@ export class Runtime {
     return this.#last.covered;
   }
 
+  /** @param {string} feature */
+  reportFault(feature) {
+    this.notice(`An internal error in ${feature} left Pi to handle that step by itself.`);
+  }
+
   /**
    * Wraps a hook so that a fault of ours leaves Pi as it would be without us. Pi would print the error, which can
    * quote the conversation, and would block a call whose `tool_call` hook throws.
    * @template Event, Result
+   * @template [Context=ExtensionContext]
    * @param {string} feature
-   * @param {(event: Event, ctx: ExtensionContext) => Result} hook
-   * @returns {(event: Event, ctx: ExtensionContext) => Result | undefined}
+   * @param {(event: Event, ctx: Context) => Result} hook
+   * @returns {(event: Event, ctx: Context) => Result | undefined}
    */
   safely(feature, hook) {
-    const fail = () => void this.notice(`An internal error in ${feature} left Pi to handle that step by itself.`);
+    const fail = () => void this.reportFault(feature);
     return (event, ctx) => {
       try {
         const result = hook(event, ctx);

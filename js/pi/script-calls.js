@@ -1,18 +1,17 @@
 // Repairs the calls that a `codemode` script makes. They never pass `message_end`.
 import { overwrite, unpack } from "../patch.js";
+import { report } from "./revision.js";
 
 /**
  * @import { ExtensionAPI, ExtensionContext, ToolExecutionStartEvent } from "@earendil-works/pi-coding-agent"
- * @import { Toolbox, Verdict } from "../types/native.js"
  */
 
 /**
  * @param {ExtensionAPI} pi
  * @param {import("./runtime.js").Runtime} runtime
- * @param {() => Toolbox} currentToolbox
- * @param {(tool: string, verdict: Verdict) => void} report
+ * @param {import("./repair-context.js").ToolboxCache} toolboxes
  */
-export function repairScriptCalls(pi, runtime, currentToolbox, report) {
+export function repairScriptCalls(pi, runtime, toolboxes) {
   /** Scripts of in-scope replies. Calls that another extension's tool makes are not the model's. @type {Set<string>} */
   const scripts = new Set();
   /** Every other call in flight, with its refusal if it has one. @type {Map<string, string | undefined>} */
@@ -30,10 +29,10 @@ export function repairScriptCalls(pi, runtime, currentToolbox, report) {
     }
     running.set(toolCallId, undefined);
     if (!scripts.has(parentToolCallId ?? "") || typeof args !== "object" || Array.isArray(args)) return;
-    const packed = currentToolbox().judgeScriptCall(toolName, args, running.size === 1);
+    const packed = toolboxes.current().judgeScriptCall(toolName, args, running.size === 1);
     if (packed === null) return;
     const verdict = unpack(packed);
-    report(toolName, verdict);
+    report(runtime, toolName, verdict);
     if (verdict.arguments || verdict.discard) overwrite(args, verdict.arguments?.[0] ?? {});
     if (verdict.status === "refused") running.set(toolCallId, verdict.reason);
   }

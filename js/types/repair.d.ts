@@ -20,11 +20,13 @@ export interface Verdict {
   discard?: true;
 }
 
-/** Each entry starts with a block's index. A recovered call goes after that block. */
-export interface Revision {
-  texts: [number, string][];
-  calls: [number, Verdict][];
-  recovered: [number, Verdict][];
+/** What becomes of one block of a reply. */
+export interface Change {
+  /** The new text of a block of text or reasoning. */
+  text?: string;
+  verdict?: Verdict;
+  /** Calls that go after the block. */
+  recovered?: Verdict[];
 }
 
 /** A `T` for `unpack` in js/patch.js. */
@@ -34,10 +36,14 @@ export type Block =
   [kind: "text" | "reasoning", text: string] | [kind: "call", name: string, parsedOrText: unknown, textAsSent?: string];
 
 /** The judging methods give `null` when nothing changes. */
-export class Toolbox {
-  constructor(tools: ToolSpec[], recovery: boolean, cwd?: string);
+export interface Toolbox {
   realName(name: string): string | null;
+  /** `true` is sure, and `false` only means that the reply needs `judgeReply`. */
+  isCleanProse(text: string): boolean;
+  isCleanCall(name: string, textAsSent: string): boolean;
   judgeCall(name: string, parsedOrText: unknown): Packed<Verdict> | null;
   judgeScriptCall(name: string, parsed: unknown, runsAlone: boolean): Packed<Verdict> | null;
-  judgeReply(blocks: Block[], finished: boolean, history: (word: string) => string[]): Packed<Revision> | null;
+  judgeReply(blocks: Block[], finished: boolean, history: (word: string) => string[]): Packed<Change[]> | null;
 }
+
+export function createToolbox(tools: ToolSpec[], recovery: boolean, cwd?: string): Toolbox;

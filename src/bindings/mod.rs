@@ -6,6 +6,7 @@ mod activity;
 mod audit;
 mod guard;
 mod hints;
+mod methods;
 mod navigation;
 mod pack;
 mod repair;

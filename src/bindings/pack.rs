@@ -29,11 +29,15 @@ struct SentVerdict {
     discard: bool,
 }
 
-#[derive(Serialize)]
-struct SentRevision {
-    texts: Vec<(usize, String)>,
-    calls: Vec<(usize, SentVerdict)>,
-    recovered: Vec<(usize, SentVerdict)>,
+/// What becomes of one block of a reply.
+#[derive(Default, Serialize)]
+struct Change {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    verdict: Option<SentVerdict>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    recovered: Vec<SentVerdict>,
 }
 
 pub struct Packer<'a> {
@@ -57,15 +61,29 @@ impl<'a> Packer<'a> {
         self.finish(&sent)
     }
 
-    /// `None` for a reply that is unchanged.
-    pub fn reply(mut self, Revision { texts, mut calls, recovered }: Revision) -> Result<Option<Packed>> {
+    /// One change for each of the reply's blocks, or `None` if it is unchanged.
+    pub fn reply(
+        mut self,
+        Revision { texts, mut calls, recovered }: Revision,
+        blocks: usize,
+    ) -> Result<Option<Packed>> {
         calls.retain(|(_, verdict)| verdict.status != Status::Unchanged);
         if texts.is_empty() && calls.is_empty() && recovered.is_empty() {
             return Ok(None);
         }
-        let sent =
-            SentRevision { texts, calls: self.list("calls", calls), recovered: self.list("recovered", recovered) };
-        self.finish(&sent)
+        let mut changes: Vec<_> = std::iter::repeat_with(Change::default).take(blocks).collect();
+        for (index, text) in texts {
+            changes[index].text = Some(text);
+        }
+        for (index, verdict) in calls {
+            self.path = vec![index.into(), "verdict".into()];
+            changes[index].verdict = Some(self.verdict(verdict));
+        }
+        for (index, verdict) in recovered {
+            self.path = vec![index.into(), "recovered".into(), changes[index].recovered.len().into()];
+            changes[index].recovered.push(self.verdict(verdict));
+        }
+        self.finish(&changes)
     }
 
     fn finish(self, sent: &impl Serialize) -> Result<Option<Packed>> {
@@ -75,14 +93,6 @@ impl<'a> Packer<'a> {
         } else {
             Either::B((text, serde_json::to_string(&self.paths)?, self.strings))
         }))
-    }
-
-    fn list(&mut self, key: &str, verdicts: Vec<(usize, Verdict)>) -> Vec<(usize, SentVerdict)> {
-        let send = |(position, (index, verdict)): (usize, _)| {
-            self.path = vec![key.into(), position.into(), 1.into()];
-            (index, self.verdict(verdict))
-        };
-        verdicts.into_iter().enumerate().map(send).collect()
     }
 
     fn verdict(&mut self, Verdict { status, name, mut arguments, rules }: Verdict) -> SentVerdict {

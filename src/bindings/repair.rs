@@ -1,14 +1,19 @@
 //! The repair pipeline.
 
-use napi::bindgen_prelude::Function;
-use napi::{Error, Result};
+use napi::bindgen_prelude::{Function, Object};
+use napi::{Env, Error, Result};
 use napi_derive::napi;
 
+use super::methods::Methods;
 use super::pack::{Packed, Packer};
 use super::snapshot::{Js, Snapshot};
 use crate::json::Value;
+use crate::markup;
 use crate::project::Project;
 use crate::repair::{self, Arguments, Block, Call, Options, Reply};
+
+/// A longer text takes the whole pass, which then adds little to the cost of copying it.
+const LONGEST_SKIMMED: usize = 16 << 10;
 
 #[napi(object, object_to_js = false)]
 pub struct ToolSpec {
@@ -19,43 +24,55 @@ pub struct ToolSpec {
     pub pi_built_in: Option<bool>,
 }
 
-#[napi]
-pub struct Toolbox {
+#[napi(catch_unwind)]
+pub fn create_toolbox(env: &Env, tools: Vec<ToolSpec>, recovery: bool, cwd: Option<String>) -> Result<Object<'_>> {
+    let specs = tools.into_iter().map(|tool| repair::ToolSpec {
+        name: tool.name,
+        parameters: tool.parameters,
+        inactive: tool.inactive == Some(true),
+        read_only: tool.read_only == Some(true),
+        pi_built_in: tool.pi_built_in == Some(true),
+    });
+    let toolbox = Toolbox { tools: repair::Toolbox::new(specs), project: cwd.map(Project::new), recovery };
+    let methods = Methods::of(env, toolbox)?
+        .with("realName", Toolbox::real_name)?
+        .with("isCleanProse", |_, (text,)| skim(text, |text| !markup::may_leak(text)))?
+        .with("isCleanCall", Toolbox::is_clean_call)?
+        .with("judgeCall", Toolbox::judge_call)?
+        .with("judgeScriptCall", Toolbox::judge_script_call)?
+        .with("judgeReply", Toolbox::judge_reply)?;
+    Ok(methods.object)
+}
+
+fn skim(text: Js, is_clean: impl FnOnce(&str) -> bool) -> Result<bool> {
+    Ok(text.lend::<LONGEST_SKIMMED, _>(is_clean)? == Some(true))
+}
+
+struct Toolbox {
     tools: repair::Toolbox,
     project: Option<Project>,
     recovery: bool,
 }
 
-#[napi]
 impl Toolbox {
-    #[napi(constructor, catch_unwind)]
-    pub fn new(tools: Vec<ToolSpec>, recovery: bool, cwd: Option<String>) -> Self {
-        let specs = tools.into_iter().map(|tool| repair::ToolSpec {
-            name: tool.name,
-            parameters: tool.parameters,
-            inactive: tool.inactive == Some(true),
-            read_only: tool.read_only == Some(true),
-            pi_built_in: tool.pi_built_in == Some(true),
-        });
-        Self { tools: repair::Toolbox::new(specs), project: cwd.map(Project::new), recovery }
-    }
-
     fn options(&self) -> Options<'_> {
         Options { recovery: self.recovery, project: self.project.as_ref(), ..Options::default() }
     }
 
-    #[napi(catch_unwind)]
-    pub fn real_name(&self, name: String) -> Option<&str> {
-        self.recovery.then(|| self.tools.real_name(&name))?
+    fn real_name(&self, (name,): (Js,)) -> Result<Option<String>> {
+        Ok(self.tools.real_name(&name.string()?).filter(|_| self.recovery).map(String::from))
     }
 
-    #[napi(catch_unwind)]
-    pub fn judge_call(&self, name: Js, arguments: Js) -> Result<Option<Packed>> {
+    fn is_clean_call(&self, (name, text): (Js, Js)) -> Result<bool> {
+        let name = name.string()?;
+        skim(text, |text| repair::is_clean_call(&self.tools, &name, text, &self.options()))
+    }
+
+    fn judge_call(&self, (name, arguments): (Js, Js)) -> Result<Option<Packed>> {
         self.judge(name, arguments, &self.options())
     }
 
-    #[napi(catch_unwind)]
-    pub fn judge_script_call(&self, name: Js, arguments: Js, runs_alone: bool) -> Result<Option<Packed>> {
+    fn judge_script_call(&self, (name, arguments, runs_alone): (Js, Js, bool)) -> Result<Option<Packed>> {
         self.judge(
             name,
             arguments,
@@ -70,25 +87,20 @@ impl Toolbox {
     }
 
     /// Each block is `[kind, …]`, since napi reads items faster than named properties.
-    #[napi(catch_unwind)]
-    pub fn judge_reply(
-        &self,
-        blocks: Js,
-        finished: bool,
-        history: Function<&str, Vec<String>>,
-    ) -> Result<Option<Packed>> {
+    fn judge_reply(&self, (blocks, finished, history): (Js, bool, Js)) -> Result<Option<Packed>> {
         let snapshot = Snapshot::default();
-        let blocks =
-            (0..blocks.length()?).map(|index| read_block(&snapshot, blocks.item(index)?)).collect::<Result<_>>()?;
+        let count = blocks.length()?;
+        let blocks = (0..count).map(|index| read_block(&snapshot, blocks.item(index)?)).collect::<Result<_>>()?;
         // Without the history an echo cannot be ruled out, so a failure to get it fails the whole judgement.
         let failure = std::cell::Cell::new(None);
-        let history = |word: &str| history.call(word).map_err(|error| failure.set(Some(error))).unwrap_or_default();
+        let fetch = |word: &str| history.to::<Function<&str, Vec<String>>>()?.call(word);
+        let history = |word: &str| fetch(word).map_err(|error| failure.set(Some(error))).unwrap_or_default();
         let revision = repair::judge_reply(
             &self.tools,
             Reply { blocks, finished },
             &Options { history: &history, ..self.options() },
         );
-        failure.take().map_or_else(|| Packer::new(&snapshot).reply(revision), Err)
+        failure.take().map_or_else(|| Packer::new(&snapshot).reply(revision, count as usize), Err)
     }
 }
 

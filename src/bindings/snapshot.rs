@@ -70,14 +70,18 @@ impl Js {
         unsafe { T::from_napi_value(self.env, self.value) }
     }
 
-    /// The string, if it is short.
-    pub fn short_string(self) -> Result<Option<String>> {
-        let mut buffer = [MaybeUninit::<u8>::uninit(); SHORT + 4];
-        let length =
-            napi_get!(0, napi_get_value_string_utf8(self.env, self.value, buffer.as_mut_ptr().cast(), buffer.len()))?;
+    /// Lends the string from the stack, if it is shorter than that many bytes.
+    pub fn lend<const BYTES: usize, T>(self, read: impl FnOnce(&str) -> T) -> Result<Option<T>> {
+        const WIDEST_CHARACTER: usize = 4;
+        let mut buffer = [MaybeUninit::<u8>::uninit(); BYTES];
+        let length = napi_get!(0, napi_get_value_string_utf8(self.env, self.value, buffer.as_mut_ptr().cast(), BYTES))?;
         // SAFETY: napi has written `length` bytes, and writes only whole UTF-8 characters.
         let text = unsafe { std::str::from_utf8_unchecked(std::slice::from_raw_parts(buffer.as_ptr().cast(), length)) };
-        Ok((length < SHORT).then(|| text.to_owned()))
+        Ok((length + WIDEST_CHARACTER < BYTES).then(|| read(text)))
+    }
+
+    fn short_string(self) -> Result<Option<String>> {
+        self.lend::<{ SHORT + 4 }, _>(str::to_owned)
     }
 
     pub fn string(self) -> Result<String> {

@@ -121,6 +121,6 @@ fn unique_context(file: &File, span: Range<usize>) -> Option<Range<usize>> {
     })
 }
 
-fn contains(text: &str, part: &str) -> bool {
+pub fn contains(text: &str, part: &str) -> bool {
     memmem::find(text.as_bytes(), part.as_bytes()).is_some()
 }

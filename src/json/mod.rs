@@ -1,6 +1,7 @@
 //! Reads JSON as models write it. A text is accepted only when it has exactly one reading, and is never completed.
 
 mod lexis;
+pub mod plain;
 mod prose;
 mod quotes;
 mod search;

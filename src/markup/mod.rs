@@ -55,7 +55,9 @@ pub struct Parameter {
 
 /// A cheap test that rules out calls and stray tags in ordinary text.
 pub fn may_leak(text: &str) -> bool {
-    text.trim_end().trim_end_matches(')').ends_with('}') || text.contains("</") || tag::mentions_token(text)
+    text.trim_end().trim_end_matches(')').ends_with('}')
+        || crate::text::has_mark(text, "</")
+        || tag::mentions_token(text)
 }
 
 /// Finds the calls that end a block of text or reasoning. `is_tool` is asked only where a name alone marks a call.

@@ -9,7 +9,7 @@ const MOST_ATTRIBUTES: usize = 6;
 const LONGEST_PADDING: usize = 6;
 
 pub fn mentions_token(text: &str) -> bool {
-    text.contains(TOKEN)
+    crate::text::has_mark(text, TOKEN)
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -102,6 +102,11 @@ impl Schema {
             }
     }
 
+    /// Whether the shapes say all that the schema does.
+    pub fn is_structural(&self) -> bool {
+        self.constraints.is_empty()
+    }
+
     /// What breaks a constraint in arguments that have the right structure.
     pub fn violation(&self, arguments: &Object) -> Option<Violation> {
         self.constraints.violation(arguments)

@@ -5,14 +5,19 @@
 use crate::json::Value;
 use crate::repair::Rule;
 use crate::repair::attempt::Attempt;
+use crate::text::has_mark;
 
 /// No system takes a longer path.
 const LONGEST_PATH: usize = 4096;
 
+pub fn may_hold_link(path: &str) -> bool {
+    has_mark(path, "](")
+}
+
 pub fn unlink(attempt: &mut Attempt<'_>, value: &mut Value) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(|item| unlink(attempt, item)),
-        Value::String(path) if path.len() <= LONGEST_PATH && path.contains("](") && !path.contains('\n') => {
+        Value::String(path) if path.len() <= LONGEST_PATH && may_hold_link(path) && !path.contains('\n') => {
             let plain = without_links(path);
             if plain.len() < path.len() {
                 attempt.rules.add(Rule::AutolinkedPath);

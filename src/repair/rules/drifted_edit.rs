@@ -5,23 +5,31 @@
 use std::fs;
 
 use crate::edit;
+use crate::json::plain::Leaf;
 use crate::json::{Object, Value};
 use crate::project::Project;
 use crate::repair::Rule;
-use crate::repair::attempt::Attempt;
+use crate::repair::attempt::{Attempt, Target};
 use crate::repair::tool::Role;
 
-pub fn anchor(attempt: &mut Attempt<'_>, arguments: &mut Object) {
-    let target = attempt.target;
-    if !(attempt.recovers() && target.is(Role::Edit) && target.tool.spec.pi_built_in) {
-        return;
+fn edited_file<Path: AsRef<str>>(target: Target<'_>, path: impl FnOnce() -> Option<Path>) -> Option<String> {
+    if !(target.options.recovery && target.is(Role::Edit) && target.tool.spec.pi_built_in) {
+        return None;
     }
-    let file = || {
-        let (project, path) = (target.options.project?, arguments.get("path")?.as_str()?);
-        let may_change = target.options.changing?.iter().any(|other| is_same_file(project, path, other));
-        if may_change { None } else { project.read(path) }
-    };
-    let (Some(file), Some(Value::Array(items))) = (file(), arguments.get_mut("edits")) else { return };
+    let (project, path) = (target.options.project?, path()?);
+    let may_change = target.options.changing?.iter().any(|other| is_same_file(project, path.as_ref(), other));
+    if may_change { None } else { project.read(path.as_ref()) }
+}
+
+pub fn may_have_drifted(target: Target<'_>, leaves: &[Leaf<'_>]) -> bool {
+    let texts = |name| leaves.iter().filter(move |leaf| leaf.field.name == name).map(Leaf::text);
+    edited_file(target, || texts("path").next())
+        .is_some_and(|file| !texts("oldText").all(|old| edit::contains(&file, &old)))
+}
+
+pub fn anchor(attempt: &mut Attempt<'_>, arguments: &mut Object) {
+    let file = edited_file(attempt.target, || arguments.get("path")?.as_str());
+    let (Some(file), Some(Value::Array(items))) = (file, arguments.get_mut("edits")) else { return };
     let Some(edits) = items.iter().map(texts).collect::<Option<Vec<_>>>() else { return };
     let anchors = edit::anchor(&file, &edits);
     for (item, anchored) in items.iter_mut().zip(anchors) {

@@ -13,7 +13,7 @@ pub mod line_range;
 mod markup_in_value;
 mod mistyped_scalar;
 mod object_as_content;
-mod partial_read_range;
+pub mod partial_read_range;
 mod path_in_edit;
 pub mod placeholder_optional;
 pub mod stringified_json;

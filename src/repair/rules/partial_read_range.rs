@@ -2,18 +2,25 @@
 
 use crate::json::Object;
 use crate::repair::Rule;
-use crate::repair::attempt::Attempt;
+use crate::repair::attempt::{Attempt, Target};
 use crate::repair::refusal::Step;
 use crate::repair::tool::Role;
 
-pub fn complete(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
-    if !attempt.target.is(Role::Read) || !attempt.target.tool.spec.pi_built_in {
-        return Ok(());
+/// The field that is lacking, with its default.
+pub fn missing_half(target: Target<'_>, has: impl Fn(&str) -> bool) -> Option<(&'static str, f64)> {
+    if !target.is(Role::Read) || !target.tool.spec.pi_built_in {
+        return None;
     }
-    let (field, default) = match (arguments.get("offset"), arguments.get("limit")) {
-        (None, Some(_)) => ("offset", 1.0),
-        (Some(_), None) => ("limit", 2000.0),
-        _ => return Ok(()),
+    match (has("offset"), has("limit")) {
+        (false, true) => Some(("offset", 1.0)),
+        (true, false) => Some(("limit", 2000.0)),
+        _ => None,
+    }
+}
+
+pub fn complete(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
+    let Some((field, default)) = missing_half(attempt.target, |name| arguments.get(name).is_some()) else {
+        return Ok(());
     };
     attempt.put(Rule::PartialReadRange, arguments, field, field, default.into())
 }

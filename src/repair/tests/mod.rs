@@ -1,5 +1,6 @@
 //! The tools that the rules' examples use, and the checks that every example gets.
 
+mod clean;
 mod json;
 mod properties;
 mod replies;
@@ -68,13 +69,17 @@ pub fn parsed(text: &str) -> Value {
     Value::from(&serde_json::from_str::<Json>(text).unwrap())
 }
 
-/// Judges the text as it is and, if it is valid JSON, as a host would parse it. The two must agree.
+/// Judges the text as it is and, if it is valid JSON, as a host would parse it. The two must agree,
+/// and so must the quick look.
 #[track_caller]
 pub fn judge(name: &str, text: &str) -> Verdict {
     let verdict = judge_with(name, Arguments::Text(Text::Owned(text.into())), true);
     if let Ok(json @ Json::Object(_)) = serde_json::from_str(text) {
         let arguments = Arguments::Parsed(Value::from(&json).into_object().unwrap(), Some(Text::Owned(text.into())));
         assert_eq!(judge_with(name, arguments, true), verdict, "{text}");
+    }
+    if is_clean_call(&TOOLBOX, name, text, &Options::default()) {
+        assert_eq!(verdict.status, Status::Unchanged, "{text}");
     }
     verdict
 }

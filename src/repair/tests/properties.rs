@@ -6,7 +6,7 @@ use super::*;
 
 type Sample = (&'static str, Json);
 
-fn content() -> impl Strategy<Value = String> {
+pub fn content() -> impl Strategy<Value = String> {
     let pieces =
         ["a", "é中😀", " ", "\n", "\t", "\"", "'", "\\", "{", "}", "[", "]", ",", ":", "null", "\"path\": ", "\"}"];
     prop::collection::vec(prop::sample::select(pieces.to_vec()), 0..8).prop_map(|pieces| pieces.concat())
@@ -29,7 +29,7 @@ fn code() -> impl Strategy<Value = String> {
     prop::collection::vec(prop::sample::select(pieces.to_vec()), 1..5).prop_map(|pieces| pieces.concat())
 }
 
-fn sample<S: Strategy<Value = String>>(text: fn() -> S) -> impl Strategy<Value = Sample> {
+pub fn sample<S: Strategy<Value = String>>(text: fn() -> S) -> impl Strategy<Value = Sample> {
     let path = || "[a-z]{1,5}\\.md";
     let edits =
         prop::collection::vec((text(), text()).prop_map(|(old, new)| json!({"oldText": old, "newText": new})), 1..4);
