@@ -121,6 +121,22 @@ test("DeepSeek's tools come by an option, and its provider only once selected", 
   assert.match(selected.results[0], /Harbour tides[\s\S]*Untrusted/);
 });
 
+test("a gateway's key goes to no other host, unless an option names it", async () => {
+  const baseURL = host.services.url.replace("127.0.0.1", "localhost");
+  const replies = [call("deepseek_search", { query: "a" })];
+  const redirected = {
+    env: { DEEPSEEK_BASE_URL: host.model.baseUrl.replace("127.0.0.1", "localhost") },
+    rows: [{ id: "llm-deepseek", config: { baseURL: host.model.baseUrl } }],
+  };
+  for (const route of [{}, redirected]) {
+    const { sent, results } = await host.run({ ...route, config: { deepseek: { baseURL } }, replies });
+    assert.deepEqual(sent, []);
+    assert.match(results[0], /redirected to a gateway/);
+  }
+  const named = await host.run({ config: { deepseek: { baseURL, apiKey: "{env:DEEPSEEK_API_KEY}" } }, replies });
+  assert.equal(named.sent[0].key, DEEPSEEK_KEY);
+});
+
 test("an interrupt cancels the request", async () => {
   await host.run({ env, replies: [SEARCH], web: [stall], during: interruptRequest(host.services) });
   assert.match(readFileSync(logPath, "utf8"), /zhihu_search aborted attempts=1/);

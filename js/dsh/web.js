@@ -13,11 +13,17 @@ const NATIVE_WEB_TOOLS = ["web_search", "web_fetch"];
 
 /** @param {Context} ctx @param {WebClient} client @param {(text: string) => void} notice */
 export function offerWebTools(ctx, client, notice) {
-  const web = new WebTools(client, {
-    // The store looks in the environment first, then in its file, then in `.env` files.
-    variable: async (name) =>
-      (await ctx.get("credentials")?.resolve(/** @type {CredentialRef} */ (name)))?.value ?? process.env[name],
-  });
+  /** The store looks in the environment first, then in its file, then in `.env` files. @param {string} name */
+  const variable = async (name) =>
+    (await ctx.get("credentials")?.resolve(/** @type {CredentialRef} */ (name)))?.value ?? process.env[name];
+  async function providers() {
+    const chat = /** @type {{ apiKeyEnv?: string, baseURL?: string } | undefined} */ (
+      ctx.get("settings")?.get("llm-deepseek")
+    );
+    const url = chat?.baseURL ?? process.env.DEEPSEEK_BASE_URL;
+    return url ? { providerKey: await variable(chat?.apiKeyEnv ?? "DEEPSEEK_API_KEY"), providerUrls: [url] } : {};
+  }
+  const web = new WebTools(client, { variable, providers });
   const tools = client.tools();
   /** @type {string[]} */
   const registered = [];

@@ -81,9 +81,17 @@ fn shown(name: &str, option: &str, options: &Options) -> String {
     }
 }
 
+/// The key of the host's `deepseek` provider, if that provider is redirected away from where this call would go.
+fn gateway_key<'a>(options: &Options, keys: &'a Keys) -> Option<&'a str> {
+    let host_of = |url: &str| Some(Url::parse(url).ok()?.host_str()?.to_owned());
+    // DSH has one credential for chat and search, so there a gateway that also serves the web tools gets its own key.
+    let served = host_of(options.text("deepseekBaseUrl")).filter(|_| options.host == Host::Dsh);
+    let is_trusted = |url: &String| host_of(url).is_some_and(|host| host == "api.deepseek.com" || Some(host) == served);
+    keys.provider_key.as_deref().filter(|_| !keys.provider_urls.iter().all(is_trusted))
+}
+
 pub fn choose(service: Service, options: &Options, keys: &Keys) -> Result<Key, Failure> {
-    let is_deepseek = |url: &String| Url::parse(url).is_ok_and(|url| url.host_str() == Some("api.deepseek.com"));
-    let gateway_key = keys.provider_key.as_deref().filter(|_| !keys.provider_urls.iter().all(is_deepseek));
+    let gateway_key = gateway_key(options, keys);
     let variable = |name: &str| keys.variables.get(name).and_then(Option::as_deref);
     let mut withheld = String::new();
     for place in places(service, options) {
@@ -178,6 +186,18 @@ mod tests {
             chosen(&json!({"apiKey": "sk\n1"}), &json!({})),
         ];
         insta::assert_snapshot!(refusals.map(Result::unwrap_err).join("\n\n"));
+    }
+
+    #[test]
+    fn in_dsh_a_gateways_key_goes_to_that_gateway_alone() {
+        let keys = json!({"providerKey": "g", "providerUrls": ["https://gateway.example/v1"]});
+        let is_sent = |deepseek: Value| {
+            let options = Options::read(Host::Dsh, &json!({"deepseek": deepseek}));
+            choose(Service::DeepSeek, &options, &Keys::deserialize(&keys).unwrap()).is_ok()
+        };
+        assert!(is_sent(json!({"baseURL": "https://gateway.example:8443"})));
+        assert!(!is_sent(json!({"baseURL": "https://other.example"})));
+        assert!(!is_sent(json!({})));
     }
 
     proptest! {
