@@ -25,7 +25,7 @@ export class ToolboxCache {
   #active = [];
   /** @type {Toolbox | undefined} */
   last;
-  /** Pi's own active tools in `last`. Unlike other tools, they never change their schemas. @type {Set<string>} */
+  /** Pi's own active tools in `last`. A call under one of these names keeps it. @type {Set<string>} */
   settled = new Set();
 
   /** @param {ExtensionAPI} pi @param {Runtime} runtime @param {string} cwd */

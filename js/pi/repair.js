@@ -62,7 +62,7 @@ export function repairReplies(pi, runtime, cwd) {
 
   /**
    * Most replies need nothing, and their text alone shows it. Listing Pi's tools would take longer than that look, but
-   * no change is made on a list that may be out of date.
+   * no change is made on a list that may be out of date. Only calls to Pi's file and shell tools can pass it.
    * @param {AssistantMessage} reply
    * @param {ExtensionContext} ctx
    * @returns {AssistantMessage | undefined} its replacement
