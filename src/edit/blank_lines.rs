@@ -40,7 +40,8 @@ pub fn carry<'a>(old: &Block, matched: &[Line<'a>], new: &Block<'a>) -> Option<V
 /// Whether the first of `added` takes the place of `removed`: it is alone, or starts more like it than the others do.
 fn first_replaces(added: &[&Line], removed: &Line) -> bool {
     let likeness = |line: &Line| line.rest.bytes().zip(removed.rest.bytes()).take_while(|(a, b)| a == b).count();
-    added.split_first().is_none_or(|(first, others)| others.iter().all(|other| likeness(other) < likeness(first)))
+    let mut likenesses = added.iter().map(|line| likeness(line));
+    likenesses.next().is_none_or(|first| likenesses.all(|other| other < first))
 }
 
 /// For each new line, the old line that it repeats or replaces.

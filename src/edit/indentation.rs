@@ -62,17 +62,13 @@ pub fn carry(file: &File, old: &Block, matched: &[Line], new: &Block) -> Option<
     file.level().is_none_or(|level| super::steps::are_kept(level, &old.lines, &new.lines, &indents)).then_some(indents)
 }
 
-/// The same where `old` has the file's indentation, or shows none and so cannot tell that `new` is in another style.
-pub fn keep(file: &File, old: &Block, matched: &[Line], new: &Block) -> Option<Vec<String>> {
+/// The same where `old` has the file's indentation or shows none. New lines in another style may then have drifted, or
+/// be meant: a Makefile, a here-document and a raw string all mix tabs and spaces.
+pub fn keep(file: &File, matched: &[Line], new: &Block) -> Option<Vec<String>> {
     let uses =
         |lines: &[Line], other| lines.iter().any(|line| line.indent.starts_with(other) && !line.continues_comment());
     let other = file.level().map(|level| if level.starts_with('\t') { ' ' } else { '\t' });
-    let Some(other) = other.filter(|&other| uses(&new.lines, other) && !uses(matched, other)) else {
-        return Some(new.indents());
-    };
-    // A tab among spaces may be meant, as in a Makefile. So may spaces in a file that has some.
-    let is_drift = other == ' ' && !uses(&file.lines, other) && matched.iter().all(|line| line.indent.is_empty());
-    if is_drift { carry(file, old, matched, new) } else { None }
+    other.is_none_or(|other| !uses(&new.lines, other) || uses(matched, other)).then(|| new.indents())
 }
 
 /// A first step that is too wide for a level shows that only the first line lost its indentation. Nothing then tells

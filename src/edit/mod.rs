@@ -74,8 +74,11 @@ fn rewrite(file: &File, reading: &Reading, place: &Place) -> Option<Anchored> {
         return None;
     }
     let matched = &file.lines[place.first..][..old.lines.len()];
-    let indent = if place.reindents { indentation::carry } else { indentation::keep };
-    let indents = indent(file, &old, matched, &new)?;
+    let indents = if place.reindents {
+        indentation::carry(file, &old, matched, &new)
+    } else {
+        indentation::keep(file, matched, &new)
+    }?;
     let gaps = blank_lines::carry(&old, matched, &new)?;
     let (span, (lead, trail)) = blank_lines::edges(file.text, place.span.clone(), &old, &new);
 

@@ -64,8 +64,10 @@ fn keeps_an_added_line_on_its_side_of_a_dropped_gap() {
 }
 
 #[test]
-fn gives_the_files_tabs_to_an_edit_that_shows_no_indentation() {
-    check(GO, ("1: func f() {", "1: func f() {\n2:     a()"), ("f() {", "f() {\n\ta()"));
+fn declines_another_style_where_the_edit_shows_no_indentation() {
+    check(GO, ("1: func f() {", "1: func f() {\n2: \ta()"), ("f() {", "f() {\n\ta()"));
+    assert_eq!(apply(GO, "1: func f() {", "1: func f() {\n2:     a()"), None);
+    assert_eq!(apply("all:\n\techo\n\nX = 1\n", "4: X = 1", "ifndef D\n  X = 2\nendif"), None);
     check(GO, ("1: func f() {", "/*\n * a\n */\nfunc g() {"), ("func f", "/*\n * a\n */\nfunc g"));
     assert_eq!(apply("a:\n\tb\nif c\n  d\n", "1: a:", "if e\n  f\na:"), None);
     assert_eq!(apply("A = b \\\n  c\nall:\n", "3: all:", "all:\n\tcc"), None);
@@ -206,9 +208,7 @@ proptest! {
         };
         let file = |is_edited| format!("{}\nend\n{real}end\n", render(0..outline.len(), false, is_edited));
         let (old, new) = (render(start..end, true, false), render(start..end, true, true));
-        let shows_spaces_for_tabs = real == "\t" && outline[start..end].iter().all(|&(depth, _)| depth + shift == 0);
-        let hides_its_style = !shows_spaces_for_tabs
-            && outline[start..end].iter().all(|&(depth, _)| sent.repeat(depth + shift) == real.repeat(depth));
+        let hides_its_style = outline[start..end].iter().all(|&(depth, _)| sent.repeat(depth + shift) == real.repeat(depth));
         prop_assume!(!file(false).contains(&old) && (sent == real || !hides_its_style));
         prop_assert_eq!(apply(&file(false), &old, &new), Some(file(true)), "{:?} to {:?}", old, new);
         prop_assert_eq!(apply(&file(true), &old, &new), None);

@@ -1,9 +1,8 @@
 //! A run of calls, with the wrappers around them.
 
 use super::tag::{Ending, Role, Tag, is_closer_stub, skip_space, tags};
-use super::value::{opens_cdata, read_parameter};
+use super::value::read_parameter;
 use super::{LeakedArguments, LeakedCall, Parameter, bare};
-use crate::text::is_path_name;
 
 /// Special tokens that some servers print after the markup.
 const END_MARKS: [&str; 2] = ["<｜end▁of▁sentence｜>", "</think>"];
@@ -156,8 +155,6 @@ fn read_json(text: &str, body: usize, opener: &Tag) -> Option<(LeakedArguments, 
 fn read_parameters(text: &str, mut position: usize, opener: &Tag) -> Option<(LeakedArguments, usize)> {
     const MOST_PARAMETERS: usize = 256;
     let mut parameters: Vec<Parameter> = Vec::new();
-    // Raw text may itself be a CDATA section. A path or a command is none, so around one it is the call's spelling.
-    let (mut has_raw_cdata, mut wraps_values) = (false, false);
     let end = loop {
         let tag = Tag::after(text, position)?;
         if closes_call(&tag, opener) {
@@ -175,10 +172,6 @@ fn read_parameters(text: &str, mut position: usize, opener: &Tag) -> Option<(Lea
             // The element may be a container of parameters.
             return None;
         }
-        if opens_cdata(&text[tag.end..end]) && !opens_cdata(&parameter.value) {
-            has_raw_cdata |= parameter.is_string == Some(true);
-            wraps_values |= is_path_name(&parameter.name) || parameter.name == "command";
-        }
         match parameters.iter().find(|earlier| earlier.name == parameter.name) {
             Some(earlier) if *earlier != parameter => return None,
             Some(_) => {}
@@ -186,5 +179,8 @@ fn read_parameters(text: &str, mut position: usize, opener: &Tag) -> Option<(Lea
         }
         position = end;
     };
-    (wraps_values || !has_raw_cdata).then_some((LeakedArguments::Parameters(parameters), end))
+    // In an XML file, a CDATA section may be the content itself.
+    let names_xml = parameters.iter().any(|parameter| parameter.value.to_ascii_lowercase().ends_with(".xml"));
+    let has_raw_cdata = || text[opener.end..end].contains("\"true\"><![CDATA[");
+    (!names_xml || !has_raw_cdata()).then_some((LeakedArguments::Parameters(parameters), end))
 }

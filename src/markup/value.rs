@@ -112,10 +112,6 @@ pub fn without_separator(body: &str) -> &str {
     line.strip_suffix("\r\n").or_else(|| line.strip_suffix('\n')).unwrap_or(body)
 }
 
-pub fn opens_cdata(text: &str) -> bool {
-    text.trim_start().starts_with("<![CDATA[")
-}
-
 fn cdata(value: &str) -> Option<&str> {
     value.trim().strip_prefix("<![CDATA[")?.strip_suffix("]]>").filter(|data| !data.contains("]]>"))
 }
