@@ -72,11 +72,12 @@ pub fn role_of_search(arguments: &Object) -> Option<Role> {
     let Some(pattern) = arguments.get("pattern").and_then(Value::as_str).filter(|_| !filters_files) else {
         return Some(Grep);
     };
-    let is_path_like = pattern.chars().all(|c| c.is_alphanumeric() || "*?/._-{},".contains(c));
+    let is_regex = pattern.contains(".*") && !pattern.starts_with('*');
+    let is_path_like = !is_regex && pattern.chars().all(|c| c.is_alphanumeric() || "*?/._-{},".contains(c));
     let is_extension = |end: &str| (1..=4).contains(&end.len()) && end.bytes().all(|byte| byte.is_ascii_alphanumeric());
     let has_extension = pattern.rsplit_once('.').is_some_and(|(_, end)| is_extension(end) || end.starts_with('{'));
-    // No regular expression starts with a star or has two in a row.
-    let is_glob = pattern.starts_with('*') || pattern.contains("**/") || (has_extension && pattern.contains("*."));
+    let is_starred = pattern.starts_with('*') && pattern.ends_with('*');
+    let is_glob = is_starred || pattern.contains("**/") || (has_extension && pattern.contains('*'));
     match (is_path_like && is_glob, is_path_like && has_extension) {
         (true, _) => Some(Glob),
         (false, may_be_name) => (!may_be_name && !has(&["exclude_patterns"])).then_some(Grep),

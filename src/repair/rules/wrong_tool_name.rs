@@ -147,10 +147,10 @@ mod tests {
     #[test]
     fn lets_the_pattern_choose_between_text_and_names() {
         let tool = |pattern| resolved("search_files", &format!(r#"{{"pattern":"{pattern}"}}"#));
-        for pattern in ["pears", "fn .*load", "a.*b", r"os\\.path"] {
+        for pattern in ["pears", "fn .*load", "a.*b", "import.*.css", "**kwargs", r"os\\.path"] {
             assert_eq!(tool(pattern), Some("grep".into()), "{pattern}");
         }
-        for pattern in ["*.md", "src/**/mod.rs", "test_*.py", "*.{js,ts}"] {
+        for pattern in ["*.md", "src/**/mod.rs", "test_*.py", "*test*", "*.{js,ts}"] {
             assert_eq!(tool(pattern), Some("find".into()), "{pattern}");
         }
         assert_eq!(tool("notes.md"), None);
