@@ -4,6 +4,8 @@ use super::tag::{Ending, Role, Tag, is_closer_stub, skip_space, tags};
 use super::value::read_parameter;
 use super::{LeakedArguments, LeakedCall, Parameter, bare};
 
+/// Files whose whole text may be a CDATA section.
+const MAY_BE_CDATA: [&str; 8] = ["xml", "xsl", "xslt", "xsd", "xhtml", "svg", "ent", "txt"];
 /// Special tokens that some servers print after the markup.
 const END_MARKS: [&str; 2] = ["<｜end▁of▁sentence｜>", "</think>"];
 
@@ -179,8 +181,9 @@ fn read_parameters(text: &str, mut position: usize, opener: &Tag) -> Option<(Lea
         }
         position = end;
     };
-    // In an XML file, a CDATA section may be the content itself.
-    let names_xml = parameters.iter().any(|parameter| parameter.value.to_ascii_lowercase().ends_with(".xml"));
+    let may_be_cdata = |extension: &str| MAY_BE_CDATA.iter().any(|known| known.eq_ignore_ascii_case(extension));
+    let names_such_file =
+        parameters.iter().any(|it| it.value.rsplit_once('.').is_some_and(|(_, end)| may_be_cdata(end)));
     let has_raw_cdata = || text[opener.end..end].contains("\"true\"><![CDATA[");
-    (!names_xml || !has_raw_cdata()).then_some((LeakedArguments::Parameters(parameters), end))
+    (!names_such_file || !has_raw_cdata()).then_some((LeakedArguments::Parameters(parameters), end))
 }

@@ -6,34 +6,34 @@ use regex::Regex;
 /// Only this many bytes are read, so that many calls on one line take linear time.
 const LONGEST_SENTENCE: usize = 400;
 
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("a valid pattern")
+fn any_of(phrases: &[&str], then: &str) -> Regex {
+    let source = format!("(?:{}){then}", phrases.join("|")).replace(r"\b", r"(?-u:\b)");
+    Regex::new(&source).expect("a valid pattern")
 }
 
-/// These make an example of what follows, whatever else the sentence says.
+/// Each must end the sentence. Elsewhere such words are the subject of the work: "It looks like this file is missing".
 static SHOWS: Lazy<Regex> = Lazy::new(|| {
-    pattern(
-        "(?:for example|for instance|e\\.g\\.|例如|比如)[,:：]*$|looks? (?:something )?like (?:this|so|the following)|\
-         ^something like|^(?:now|next|first|then),? (?:an |another )?example:$|\
-         (?:here is|here's|(?:this|below|following) is|give you|show you) (?:an?|one|another) (?:[a-z]+ )?(?:example|sample)|\
-         (?:not|n't|never) (?:run|send|execute) (?:it|this)[:.]?$|举个例|举例|不要(?:运行|执行)[它这]",
-    )
+    let phrases = [
+        r"\bfor (?:example|instance)|\be\.g",
+        r"\blooks? (?:something )?like (?:this|so|the following)|^something like(?: this)?",
+        r"^(?:(?:now|next|first|then),? )?(?:an |another )?example(?: call)?",
+        r"\b(?:here is|here's|(?:this|below|following) is|give you|show you) (?:an?|one|another) (?:[a-z]+ )?(?:example|sample)(?: call| of [^,]*)?",
+        r"\bhere(?: is|'s) the (?:format|syntax|markup)|\b(?:format|syntax|markup) (?:is|would be)(?: as follows)?",
+        r"\bwould (?:send|emit|look like)|\b(?:do not|don't|never) (?:run|send|execute) (?:it|this)",
+        "例如|比如|举个例子?|举例(?:来说)?|形如|(?:示例|例子|格式|语法)(?:如下|是|为)|^(?:示例|例子)|不要(?:运行|执行)(?:它|这个?)",
+    ];
+    any_of(&phrases, "[.,:，：]*$")
 });
 
-/// The model announces a step of its own, in which "example" or "format" may be anything.
+/// The model announces a step of its own.
 static ACTS: Lazy<Regex> = Lazy::new(|| {
-    pattern(
-        "(?-u:\\b)(?:let me|let's|i'll|i will|going to|time to|(?:i|we) (?:need|should|must|have to)|now|again)(?-u:\\b)|\
-         ^(?:[a-z]{2,}ing|next|first|then|(?:read|write|check|create|add|fix|update|edit|run|open|list) (?:the|an?))\
-         (?-u:\\b)|让我|我[来先将会们]|现在|接下来|先",
-    )
-});
-
-static NAMES_EXAMPLE: Lazy<Regex> = Lazy::new(|| {
-    pattern(
-        "(?-u:\\b)(?:examples?|sample|like this|like so|looks? like|format|syntax|template|markup|dsml|would)(?-u:\\b)|\
-         示例|例子|格式|语法|像这样|形如",
-    )
+    let phrases = [
+        r"\b(?:let me|let's|i'll|i'm|i will|going to|time to|(?:i|we) (?:need|want|should|must|have to)|now|again)\b",
+        r"(?:^|, )(?:[a-z]{2,}ing|next|first|then|finally|to)\b",
+        r"(?:^|, )(?:read|write|check|verify|create|add|fix|update|apply|edit|run|open|list) (?:the|an?)\b",
+        "让我|我[来先将会们要需]|现在|接下来|先|然后|查看|检查|运行",
+    ];
+    any_of(&phrases, "")
 });
 
 pub struct LeadIn(String);
@@ -47,21 +47,22 @@ impl LeadIn {
         Self(sentences.last().unwrap_or_default().trim().into())
     }
 
-    fn ends_in_colon(&self) -> bool {
-        self.0.ends_with([':', '：'])
-    }
-
     pub fn announces_step(&self) -> bool {
         ACTS.is_match(&self.0)
     }
 
     pub fn presents_example(&self) -> bool {
-        SHOWS.is_match(&self.0) || (self.introduces_text() && NAMES_EXAMPLE.is_match(&self.0))
+        SHOWS.is_match(&self.0)
     }
 
-    /// Whether what follows completes the sentence, as after "The closer is:".
-    pub fn introduces_text(&self) -> bool {
-        let breaks_off = [" is", " are", " with", " like", "是"].iter().any(|word| self.0.ends_with(word));
-        (self.ends_in_colon() || breaks_off) && !self.announces_step()
+    /// Whether it names what follows, as "Config:" does.
+    pub fn is_label(&self) -> bool {
+        self.0.ends_with([':', '：']) && !self.announces_step()
+    }
+
+    /// Whether what follows completes it, as after "The closer is:".
+    pub fn breaks_off(&self) -> bool {
+        let words = self.0.trim_end_matches([':', '：']);
+        [" is", " are", " with", " like", "是"].iter().any(|word| words.ends_with(word)) && !self.announces_step()
     }
 }

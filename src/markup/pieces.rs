@@ -94,7 +94,7 @@ fn is_example(text: &str, run: Range<usize>) -> bool {
     let is_other_xml = Tag::at(text, run.start).filter(|_| !is_dsml).is_some_and(|tag| match tag.word {
         // This is also how XML declares a function.
         "function" if tag.attribute("name").is_some() => !lead_in.announces_step(),
-        word => (word == "function" || tag.role() == Role::Other) && lead_in.introduces_text(),
+        word => (word == "function" || tag.role() == Role::Other) && (lead_in.is_label() || lead_in.breaks_off()),
     });
     is_other_xml || lead_in.presents_example()
 }
@@ -132,5 +132,5 @@ fn is_stray(text: &str, span: Range<usize>) -> bool {
         && (is_between_sentences(before) || is_glued_on)
         && !sentence_goes_on
         && tags(&text[span], 0).any(|tag| tag.has_token)
-        && !LeadIn::of(before).introduces_text()
+        && !LeadIn::of(before).breaks_off()
 }
