@@ -46,14 +46,15 @@ export async function converse(extensions, script, { model, clocked } = {}) {
   }
 }
 
-/** Each subject takes a turn in each round, and the first place goes round. */
+/** Each subject takes a turn in each round, in a shuffled order, so that none always follows the same other. */
 export async function inRounds(rounds, subjects) {
-  const entries = Object.entries(subjects);
-  const samples = Object.fromEntries(entries.map(([name]) => [name, []]));
+  const { random } = seeded();
+  const samples = Object.fromEntries(Object.keys(subjects).map((name) => [name, []]));
   for (let round = 0; round < rounds; round++) {
-    for (let place = 0; place < entries.length; place++) {
-      const [name, run] = entries[(round + place) % entries.length];
-      samples[name].push(await run());
+    const waiting = Object.keys(subjects);
+    while (waiting.length > 0) {
+      const [name] = waiting.splice(random(waiting.length), 1);
+      samples[name].push(await subjects[name]());
     }
   }
   return samples;
@@ -69,7 +70,7 @@ export async function hooks() {
     );
     return async () => (await converse([shim], script.slice(0, turns), { clocked: true, model })).hooks;
   };
-  const samples = await inRounds(7, {
+  const samples = await inRounds(15, {
     ours: clocked("ours", TURNS),
     incumbent: clocked("incumbent", TURNS),
     "ours, first 100 turns": clocked("ours", TURNS / 2),
@@ -97,7 +98,12 @@ function printAgainst(title, baseline, samples) {
 export async function wall() {
   const script = replies();
   const timed = (extensions) => async () => (await converse(extensions, script)).wall;
-  const samples = await inRounds(15, { "stock Pi": timed([]), ours: timed([PACKAGE]), incumbent: timed([INCUMBENT]) });
+  const samples = await inRounds(31, {
+    "stock Pi": timed([]),
+    ours: timed([PACKAGE]),
+    incumbent: timed([INCUMBENT]),
+    "stock Pi again, for the noise": timed([]),
+  });
   printAgainst(`Wall time of ${TURNS} turns`, "stock Pi", samples);
 }
 
