@@ -1,5 +1,5 @@
-// Hands each chunk and message to the features that follow them. Pi makes a context and awaits once for every handler,
-// thousands of times in a conversation, so they share one handler for each of the two hooks.
+// Hands each chunk and message to the features that follow them. Pi awaits every handler for every chunk, so they
+// share one handler for each of the two hooks.
 import { guardRuns, RUN_GUARD } from "./guard.js";
 import { hintAtFailures } from "./hints.js";
 import { repairReplies } from "./repair.js";
