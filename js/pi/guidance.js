@@ -37,9 +37,7 @@ function inMessages(messages, text) {
   const first = messages[0];
   const isPrompt = first?.role === "system" || first?.role === "developer";
   if (!isPrompt || first.content === undefined) return [{ role: "system", content: text }, ...messages];
-  const guided = messages.slice();
-  guided[0] = { ...first, content: append(first.content, text) };
-  return guided;
+  return messages.with(0, { ...first, content: append(first.content, text) });
 }
 
 /**

@@ -41,8 +41,7 @@ export function revise(runtime, reply, changes) {
 function apply(runtime, call, verdict, content) {
   const each = verdict.arguments;
   call.name = verdict.name ?? call.name;
-  report(runtime, call.name, verdict);
-  if (each || verdict.discard) overwrite(call.arguments, each?.[0] ?? {});
+  adopt(runtime, call.name, call.arguments, verdict);
   if (each) delete call.argumentsError;
   if (verdict.status === "refused") call.argumentsError = verdict.reason;
   content.push(call);
@@ -50,13 +49,16 @@ function apply(runtime, call, verdict, content) {
 }
 
 /**
+ * Records a verdict, and gives a call its first set of arguments in place.
  * @param {Runtime} runtime
  * @param {string} tool
+ * @param {object} args
  * @param {Verdict} verdict
  */
-export function report(runtime, tool, { status, rules, routine }) {
+export function adopt(runtime, tool, args, { status, rules, routine, arguments: each, discard }) {
   if (status === "unjudged") runtime.notice(`Calls to ${tool} go to Pi as they are: they could not be checked.`);
   if (status === "refused" || (status === "repaired" && !routine)) runtime.record({ kind: status, tool, rules });
+  if (each || discard) overwrite(args, each?.[0] ?? {});
 }
 
 /**

@@ -1,6 +1,6 @@
 // Repairs the calls that a `codemode` script makes. They never pass `message_end`.
-import { overwrite, unpack } from "../patch.js";
-import { report } from "./revision.js";
+import { unpack } from "../patch.js";
+import { adopt } from "./revision.js";
 
 /**
  * @import { ExtensionAPI, ExtensionContext, ToolExecutionStartEvent } from "@earendil-works/pi-coding-agent"
@@ -32,8 +32,7 @@ export function repairScriptCalls(pi, runtime, toolboxes) {
     const packed = toolboxes.current().judgeScriptCall(toolName, args, running.size === 1);
     if (packed === null) return;
     const verdict = unpack(packed);
-    report(runtime, toolName, verdict);
-    if (verdict.arguments || verdict.discard) overwrite(args, verdict.arguments?.[0] ?? {});
+    adopt(runtime, toolName, args, verdict);
     if (verdict.status === "refused") running.set(toolCallId, verdict.reason);
   }
 

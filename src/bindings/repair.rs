@@ -60,7 +60,7 @@ impl Toolbox {
     }
 
     fn real_name(&self, (name,): (Js,)) -> Result<Option<String>> {
-        Ok(self.tools.real_name(&name.string()?).filter(|_| self.recovery).map(String::from))
+        Ok(if self.recovery { self.tools.real_name(&name.string()?).map(String::from) } else { None })
     }
 
     fn is_clean_call(&self, (name, text): (Js, Js)) -> Result<bool> {

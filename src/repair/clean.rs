@@ -21,6 +21,7 @@ pub fn is_clean_call(toolbox: &Toolbox, name: &str, text: &str, options: &Option
         return false;
     };
     let target = Target { tool, compiled, renamed: false, options, fuel: &Fuel::default() };
+    // No shorter text can hold too many values.
     text.len() <= MOST_VALUES
         && plain::leaves(text, &compiled.schema).is_some_and(|leaves| !wakes_a_rule(target, &leaves))
 }
