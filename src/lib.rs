@@ -8,6 +8,7 @@ pub mod edit;
 pub mod guard;
 pub mod guidance;
 pub mod hints;
+pub mod history;
 pub mod json;
 pub mod limits;
 pub mod markup;
@@ -20,4 +21,5 @@ pub mod strict;
 #[cfg(test)]
 mod testing;
 pub mod text;
+pub mod value;
 pub mod web;

@@ -4,8 +4,9 @@
 use std::sync::LazyLock;
 
 use libfuzzer_sys::fuzz_target;
-use pi_deepseek_tools::json::{Guide, Value, read_arguments, read_value};
+use pi_deepseek_tools::json::{Guide, read_arguments, read_value};
 use pi_deepseek_tools::schema::{Node, Schema};
+use pi_deepseek_tools::value::Value;
 use pi_deepseek_tools_fuzz::{JSON_WORDS, edit_schema, is_subsequence, spell};
 use serde_json::{Value as Json, json};
 

@@ -4,11 +4,10 @@
 use std::sync::LazyLock;
 
 use libfuzzer_sys::fuzz_target;
-use pi_deepseek_tools::json::Value;
 use pi_deepseek_tools::repair::{
-    Arguments, Block, Call, Options, Reply, Revision, Status, ToolSpec, Toolbox, Verdict, is_clean_call, judge_call,
-    judge_reply,
+    Arguments, Block, Call, Options, Reply, Revision, Status, ToolSpec, Toolbox, Verdict, judge_call, judge_reply,
 };
+use pi_deepseek_tools::value::Value;
 use pi_deepseek_tools_fuzz::{JSON_WORDS, edit_schema, spell};
 use serde_json::json;
 
@@ -77,10 +76,6 @@ fuzz_target!(|bytes: &[u8]| {
 
     let verdict = judge(name, Arguments::Text(text.clone().into()));
     assert_is_settled(name, &verdict, &text);
-    // The host escapes raw control characters itself.
-    if is_clean_call(&TOOLBOX, name, &text, &Options::default()) && !text.contains(char::is_control) {
-        assert_eq!(verdict.status, Status::Unchanged, "{name} {text:?}");
-    }
     for (_, verdict) in judge_text(text.clone()).recovered {
         assert_is_settled("", &verdict, &text);
     }

@@ -1,6 +1,6 @@
 // Repairs a reply's calls in `message_end`, before Pi validates them.
 import { UNNAMED_TOOL, unpack, unusedId } from "../patch.js";
-import { appendTo, describeCall, endStream, isAsStreamed, startStream } from "./call-stream.js";
+import { appendTo, describeCall, endStream, startStream } from "./call-stream.js";
 import { earlierTexts, storedCalls, ToolboxCache } from "./repair-context.js";
 import { revise } from "./revision.js";
 import { repairScriptCalls } from "./script-calls.js";
@@ -70,16 +70,7 @@ export function repairReplies(pi, runtime, cwd) {
   function onReply(reply, ctx) {
     const streamed = streams;
     streams = [];
-    const toolbox = toolboxes.last;
-    for (let index = 0; index < reply.content.length; index++) {
-      const block = reply.content[index];
-      const stream = streamed[index];
-      const isClean =
-        block.type === "toolCall"
-          ? stream && isAsStreamed(block, stream) && toolbox?.isCleanCall(block.name, stream.text)
-          : toolbox?.isCleanProse(block.type === "text" ? block.text : block.thinking);
-      if (!isClean) return judge(reply, streamed, ctx);
-    }
+    return judge(reply, streamed, ctx);
   }
 
   /**

@@ -10,8 +10,9 @@ use serde::de::{self, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-use crate::json::{self, Text, Value};
+use crate::json;
 use crate::repair::{self, Arguments, Call};
+use crate::value::{Text, Value};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -6,8 +6,8 @@ use napi::bindgen_prelude::Either;
 use serde::Serialize;
 
 use super::snapshot::{Js, Snapshot};
-use crate::json::{Object, Text, Value};
 use crate::repair::{Revision, Rule, Status, Verdict};
+use crate::value::{Object, Text, Value};
 
 pub type Packed = Either<String, (String, String, Vec<Js>)>;
 

@@ -7,13 +7,9 @@ use napi_derive::napi;
 use super::methods::Methods;
 use super::pack::{Packed, Packer};
 use super::snapshot::{Js, Snapshot};
-use crate::json::Value;
-use crate::markup;
 use crate::project::Project;
 use crate::repair::{self, Arguments, Block, Call, Options, Reply};
-
-/// A longer text takes the whole pass, which then adds little to the cost of copying it.
-const LONGEST_SKIMMED: usize = 16 << 10;
+use crate::value::Value;
 
 #[napi(object, object_to_js = false)]
 pub struct ToolSpec {
@@ -36,16 +32,10 @@ pub fn create_toolbox(env: &Env, tools: Vec<ToolSpec>, recovery: bool, cwd: Opti
     let toolbox = Toolbox { tools: repair::Toolbox::new(specs), project: cwd.map(Project::new), recovery };
     let methods = Methods::of(env, toolbox)?
         .with("realName", Toolbox::real_name)?
-        .with("isCleanProse", |_, (text,)| skim(text, |text| !markup::may_leak(text)))?
-        .with("isCleanCall", Toolbox::is_clean_call)?
         .with("judgeCall", Toolbox::judge_call)?
         .with("judgeScriptCall", Toolbox::judge_script_call)?
         .with("judgeReply", Toolbox::judge_reply)?;
     Ok(methods.object)
-}
-
-fn skim(text: Js, is_clean: impl FnOnce(&str) -> bool) -> Result<bool> {
-    Ok(text.lend::<LONGEST_SKIMMED, _>(is_clean)? == Some(true))
 }
 
 struct Toolbox {
@@ -61,11 +51,6 @@ impl Toolbox {
 
     fn real_name(&self, (name,): (Js,)) -> Result<Option<String>> {
         Ok(if self.recovery { self.tools.real_name(&name.string()?).map(String::from) } else { None })
-    }
-
-    fn is_clean_call(&self, (name, text): (Js, Js)) -> Result<bool> {
-        let name = name.string()?;
-        skim(text, |text| repair::is_clean_call(&self.tools, &name, text, &self.options()))
     }
 
     fn judge_call(&self, (name, arguments): (Js, Js)) -> Result<Option<Packed>> {
@@ -122,7 +107,7 @@ fn read_call(snapshot: &Snapshot, name: Js, arguments: Js, as_sent: Option<Js>) 
         None => Arguments::OverLimit,
         Some(Value::Object(object)) => Arguments::Parsed(object, as_sent),
         Some(Value::String(text)) => Arguments::Text(text),
-        Some(Value::Null) => Arguments::Parsed(crate::json::Object::default(), None),
+        Some(Value::Null) => Arguments::Parsed(crate::value::Object::default(), None),
         Some(other) => Arguments::Text(serde_json::to_string(&other)?.into()),
     };
     Ok(Call { name: name.string()?, arguments })

@@ -9,8 +9,8 @@ use napi::bindgen_prelude::{FromNapiValue, ToNapiValue};
 use napi::sys::{self, ValueType, napi_env, napi_value};
 use napi::{Result, check_status};
 
-use crate::json::{HeldText, Object, Text, Value};
 use crate::limits::{DEEPEST_NESTING, LONGEST_TEXT, MOST_VALUES};
+use crate::value::{HeldText, Object, Text, Value};
 
 /// Strings of fewer bytes are copied at once.
 const SHORT: usize = 1024;

@@ -1,6 +1,6 @@
 //! The small pieces of loose JSON: keys, escapes and unquoted values.
 
-use super::{Number, Value};
+use crate::value::{Number, Value};
 
 const LONGEST_KEY: usize = 1024;
 

@@ -1,21 +1,18 @@
 //! Reads JSON as models write it. A text is accepted only when it has exactly one reading, and is never completed.
 
 mod lexis;
-pub mod plain;
 mod prose;
 mod quotes;
 mod search;
 mod strict;
 mod tape;
-mod value;
-mod write;
 
 pub use lexis::literal;
 pub use tape::Reading;
-pub use value::{HeldText, Number, Object, Text, Value};
 
 use crate::limits::{DEEPEST_NESTING, LONGEST_TEXT, MOST_CONCATENATED_CALLS};
 use crate::schema::{Node, Schema};
+use crate::value::{Object, Value};
 use search::Search;
 
 const MOST_ENCODINGS: usize = 4;

@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
-use super::{Number, Object, Value};
 use crate::limits::{DEEPEST_NESTING, MOST_VALUES};
+use crate::value::{Number, Object, Value};
 
 /// Keys are compared pair by pair, so an object with more is left to the search.
 const MOST_KEYS: usize = 32;

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::{Failure, Object, Value, lexis};
+use super::{Failure, lexis};
 use crate::text::is_path_name;
+use crate::value::{Object, Value};
 
 #[derive(Debug, Clone, Copy)]
 pub enum Token<'a> {

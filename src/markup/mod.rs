@@ -137,3 +137,8 @@ fn is_placeholder(text: &str) -> bool {
         || note.starts_with("gateway:")
         || NOTES.iter().any(|start| note.strip_prefix(start).is_some_and(is_about_the_message))
 }
+
+/// Whether a text names DSML, in a tag or as a word.
+pub fn is_mentioned(text: &str) -> bool {
+    tag::mentions_token(text)
+}

@@ -5,8 +5,9 @@ use super::refusal::{Refusal, Step};
 use super::rules::{ignored_field, line_range, timeout_unit, wrapped_arguments};
 use super::tool::{Compiled, Role, Tool};
 use super::{Rule, Rules, vocabulary};
-use crate::json::{Guide, Object, Value};
+use crate::json::Guide;
 use crate::schema::{Field, Fuel, Node, Schema, Shape, Types};
+use crate::value::{Object, Value};
 
 #[derive(Clone, Copy)]
 pub struct Target<'a> {

@@ -7,10 +7,11 @@ use super::refusal::{Refusal, Step};
 use super::rules::{self, drifted_edit, wrong_tool_name};
 use super::tool::{Role, Tool, Toolbox};
 use super::{History, Rule, Rules};
-use crate::json::{self, Failure, Object, Text, Value};
+use crate::json::{self, Failure};
 use crate::markup::Parameter;
 use crate::project::Project;
 use crate::schema::{Fuel, Node};
+use crate::value::{Object, Text, Value};
 
 #[derive(Debug, Clone)]
 pub enum Arguments {

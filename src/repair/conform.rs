@@ -6,9 +6,10 @@ use super::rules::{
     SCALAR_RULES, autolinked_path, bare_value_for_array, placeholder_optional, stringified_json, wrong_field_name,
 };
 use super::{Rule, Rules};
-use crate::json::{Failure, Object, Value};
+use crate::json::Failure;
 use crate::limits::DEEPEST_NESTING;
 use crate::schema::{Node, Others, Shape, Types};
+use crate::value::{Object, Value};
 
 impl Attempt<'_> {
     /// Makes `value` fit `node`, or says why it cannot. A missing field is left for `require_fields`.

@@ -2,7 +2,6 @@
 
 mod attempt;
 mod call;
-mod clean;
 mod conform;
 mod echo;
 mod parameters;
@@ -17,7 +16,6 @@ mod tool;
 mod vocabulary;
 
 pub use call::{Arguments, Call, Options, Status, Verdict, judge_call};
-pub use clean::is_clean_call;
 pub use echo::History;
 pub use reply::{Block, Reply, Revision, judge_reply};
 pub use rule::{Rule, Rules};

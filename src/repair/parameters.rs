@@ -2,9 +2,10 @@
 
 use super::attempt::Attempt;
 use super::refusal::{Refusal, Step};
-use crate::json::{self, Failure, Guide, Value};
+use crate::json::{self, Failure, Guide};
 use crate::markup::Parameter;
 use crate::schema::{Node, Types};
+use crate::value::Value;
 
 impl Attempt<'_> {
     /// Text that is not marked as JSON stays text where the field takes it; the value rules convert the rest.

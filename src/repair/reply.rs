@@ -4,8 +4,8 @@ use super::echo::is_echo;
 use super::rules::leaked_call;
 use super::sequence::Sequence;
 use super::{Arguments, Call, History, Options, Toolbox, Verdict};
-use crate::json::Text;
 use crate::markup;
+use crate::value::Text;
 
 /// Stands in for reasoning that was nothing but a call. Some providers drop a blank block, then reject the request.
 const BARE_REASONING: &str = "Calling the tool.";

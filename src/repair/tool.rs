@@ -7,8 +7,8 @@ use serde_json::Value as Json;
 
 use super::rules::{timeout_unit, wrong_tool_name};
 use super::vocabulary;
-use crate::json::Object;
 use crate::schema::{Node, Others, Schema, Shape};
+use crate::value::Object;
 
 /// What a coding agent's tool does, whatever the host calls it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

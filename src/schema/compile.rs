@@ -7,8 +7,8 @@ use std::collections::HashMap;
 use serde_json::{Map, Value as Json};
 
 use super::{Field, Node, Others, Shape, Types};
-use crate::json::Value;
 use crate::text::is_path_name;
+use crate::value::Value;
 
 /// Schemas that must all hold.
 type Conjunction<'a> = Vec<&'a Map<String, Json>>;

@@ -5,7 +5,7 @@ use jsonschema::{Draft, PatternOptions, Validator};
 use serde_json::{Map, Value as Json, json};
 
 use super::compile::{rebases, resolve};
-use crate::json::{Object, Text, Value};
+use crate::value::{Object, Text, Value};
 
 const MOST_BACKTRACKING: usize = 200_000;
 /// Enough to find a pattern's failure among the others without listing a million of them.

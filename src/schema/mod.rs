@@ -11,7 +11,7 @@ use serde_json::Value as Json;
 pub use constraints::Violation;
 pub use shape::{Field, Others, Shape, Types};
 
-use crate::json::{Object, Value};
+use crate::value::{Object, Value};
 use constraints::Constraints;
 
 /// A place in a schema.

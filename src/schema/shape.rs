@@ -3,7 +3,7 @@
 use serde_json::Value as Json;
 
 use super::Node;
-use crate::json::Value;
+use crate::value::Value;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Types(u8);

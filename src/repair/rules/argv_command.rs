@@ -2,11 +2,11 @@
 //!
 //! An array that could as well be a list of commands, or that holds an operator, is refused.
 
-use crate::json::{Object, Value};
 use crate::repair::Rule;
 use crate::repair::attempt::Attempt;
 use crate::repair::refusal::{Refusal, Step};
 use crate::repair::tool::Role;
+use crate::value::{Object, Value};
 
 pub fn quote(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
     let target = attempt.target;

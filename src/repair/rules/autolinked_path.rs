@@ -2,10 +2,10 @@
 //!
 //! Only a link whose target is its own text is undone, so `app/[slug]/(shop)` and real links stay.
 
-use crate::json::Value;
 use crate::repair::Rule;
 use crate::repair::attempt::Attempt;
 use crate::text::has_mark;
+use crate::value::Value;
 
 /// No system takes a longer path.
 const LONGEST_PATH: usize = 4096;

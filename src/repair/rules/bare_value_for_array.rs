@@ -3,10 +3,10 @@
 //! The value is never split. A placeholder for a required array has no reading: it could be no item or one.
 
 use super::placeholder_optional::is_placeholder;
-use crate::json::Value;
 use crate::repair::Rule;
 use crate::repair::attempt::Attempt;
 use crate::schema::Shape;
+use crate::value::Value;
 
 pub fn wrap(attempt: &Attempt<'_>, shape: &Shape, value: &Value) -> Option<(Value, Rule)> {
     match value {

@@ -5,12 +5,11 @@
 use std::fs;
 
 use crate::edit;
-use crate::json::plain::Leaf;
-use crate::json::{Object, Value};
 use crate::project::Project;
 use crate::repair::Rule;
 use crate::repair::attempt::{Attempt, Target};
 use crate::repair::tool::Role;
+use crate::value::{Object, Value};
 
 fn edited_file<Path: AsRef<str>>(target: Target<'_>, path: impl FnOnce() -> Option<Path>) -> Option<String> {
     if !(target.options.recovery && target.is(Role::Edit) && target.tool.spec.pi_built_in) {
@@ -19,12 +18,6 @@ fn edited_file<Path: AsRef<str>>(target: Target<'_>, path: impl FnOnce() -> Opti
     let (project, path) = (target.options.project?, path()?);
     let may_change = target.options.changing?.iter().any(|other| is_same_file(project, path.as_ref(), other));
     if may_change { None } else { project.read(path.as_ref()) }
-}
-
-pub fn may_have_drifted(target: Target<'_>, leaves: &[Leaf<'_>]) -> bool {
-    let texts = |name| leaves.iter().filter(move |leaf| leaf.field.name == name).map(Leaf::text);
-    edited_file(target, || texts("path").next())
-        .is_some_and(|file| !texts("oldText").all(|old| edit::contains(&file, &old)))
 }
 
 pub fn anchor(attempt: &mut Attempt<'_>, arguments: &mut Object) {

@@ -1,8 +1,8 @@
 //! `enum-case`: an enum's member in another letter case. Two members that match are two readings.
 
-use crate::json::Value;
 use crate::repair::attempt::Attempt;
 use crate::schema::Shape;
+use crate::value::Value;
 
 pub fn read(_: &mut Attempt<'_>, shape: &Shape, value: &Value) -> Option<Value> {
     let members = shape.members.as_ref()?.iter().filter_map(serde_json::Value::as_str);

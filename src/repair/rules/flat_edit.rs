@@ -1,11 +1,12 @@
 //! `flat-edit`: one edit's old and new text at the top level of a tool that takes a list of edits, or the reverse.
 
-use crate::json::{self, Object, Value};
+use crate::json;
 use crate::repair::attempt::Attempt;
 use crate::repair::refusal::{Refusal, Step};
 use crate::repair::tool::Role;
 use crate::repair::{Rule, vocabulary};
 use crate::schema::Node;
+use crate::value::{Object, Value};
 
 pub fn reshape(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
     let target = attempt.target;

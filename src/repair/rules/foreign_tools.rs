@@ -1,9 +1,9 @@
 //! What other harnesses call the common tools: Claude Code, Codex, OpenCode, Cline and Roo, Cursor, Gemini CLI and
 //! DeepSeek Harness. Tools that take a patch, a diff or a fuzzy query have no counterpart and are not listed.
 
-use crate::json::{Object, Value};
 use crate::repair::tool::Role::{self, Edit, Glob, Grep, List, Read, Shell, Write};
 use crate::repair::vocabulary::is_among;
+use crate::value::{Object, Value};
 
 const NAMES: [(Role, &[&str]); 7] = [
     (Read, &["read", "read_file", "view", "view_file"]),

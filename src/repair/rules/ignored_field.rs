@@ -4,13 +4,13 @@
 //! or one that was called by another name, takes only undeclared fields that are known to be harmless. A tool that
 //! only reads takes unknown ones too, unless they seem to say where or how much to read.
 
-use crate::json::{Object, Value};
 use crate::repair::Rule;
 use crate::repair::attempt::{Attempt, Target};
 use crate::repair::refusal::{Refusal, Step};
 use crate::repair::tool::Role::{self, Edit, Glob, Grep, List, Read, Shell, Write};
 use crate::repair::vocabulary::{WORKDIR, is_among};
 use crate::schema::{Others, Shape};
+use crate::value::{Object, Value};
 
 /// When ignoring a field leaves the call's meaning as it is.
 #[derive(Clone, Copy)]

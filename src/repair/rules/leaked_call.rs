@@ -4,12 +4,13 @@
 
 use super::wrapped_arguments::{NAME_KEYS, is_envelope};
 use super::wrong_tool_name;
-use crate::json::{self, Guide, Text, Value};
+use crate::json::{self, Guide};
 use crate::markup::{self, Leak, LeakedArguments, LeakedCall};
 use crate::repair::echo::is_echo;
 use crate::repair::sequence::Sequence;
 use crate::repair::{Arguments, Call, History, Rule, Status, Tool, Toolbox, Verdict};
 use crate::schema::{Node, Schema};
+use crate::value::{Text, Value};
 
 pub fn find(toolbox: &Toolbox, text: &str, history: History<'_>) -> Option<Leak> {
     let is_tool = |name: &str| wrong_tool_name::candidates(toolbox, name).exist();

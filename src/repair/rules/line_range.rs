@@ -2,11 +2,11 @@
 //!
 //! Lines count from 1 and the end is included. A range with signs of counting from 0 has two readings.
 
-use crate::json::{Object, Value};
 use crate::repair::attempt::Attempt;
 use crate::repair::refusal::{Refusal, Step};
 use crate::repair::tool::Role;
 use crate::repair::{Rule, vocabulary};
+use crate::value::{Object, Value};
 
 const START: &[&str] = &["start_line", "start_line_one_indexed", "line_start", "from_line", "first_line", "start"];
 const END: &[&str] = &["end_line", "end_line_one_indexed_inclusive", "line_end", "to_line", "last_line", "end"];

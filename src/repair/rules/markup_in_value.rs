@@ -3,7 +3,7 @@
 //! A value whose "parameter" is no field of the tool, or one that the call already has, is about the markup and stays.
 //! So does one that repeats an earlier text. A value that could be either is refused, unless the tool only reads.
 
-use crate::json::{Guide, Object, Text, Value};
+use crate::json::Guide;
 use crate::markup::{self, SplitValue};
 use crate::repair::Rule;
 use crate::repair::attempt::Attempt;
@@ -11,6 +11,7 @@ use crate::repair::echo::is_echo;
 use crate::repair::refusal::{Refusal, Step};
 use crate::repair::tool::Role;
 use crate::schema::{Node, Types};
+use crate::value::{Object, Text, Value};
 
 pub fn split(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
     let may_have_swallowed =

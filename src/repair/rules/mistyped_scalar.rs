@@ -1,9 +1,9 @@
 //! `mistyped-scalar`: `" 7 "` for a number, `"True"` for a boolean, `7` for a string. Nothing may be lost on the way.
 
-use crate::json::Value;
 use crate::repair::attempt::Attempt;
 use crate::repair::tool::Role;
 use crate::schema::{Shape, Types};
+use crate::value::Value;
 
 pub fn read(attempt: &mut Attempt<'_>, shape: &Shape, value: &Value) -> Option<Value> {
     let takes = |types| shape.types.has(types);

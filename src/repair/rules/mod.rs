@@ -25,8 +25,8 @@ pub mod wrong_tool_name;
 use super::Rule;
 use super::attempt::Attempt;
 use super::refusal::Step;
-use crate::json::{Object, Value};
 use crate::schema::{Node, Shape};
+use crate::value::{Object, Value};
 
 /// A rule on a call's arguments as a whole.
 type CallRule = fn(&mut Attempt<'_>, &mut Object) -> Step;

@@ -3,11 +3,11 @@
 //! For any other file the format is unknown, and an array of strings could be the file's lines.
 
 use super::autolinked_path;
-use crate::json::{Object, Value};
 use crate::repair::Rule;
 use crate::repair::attempt::Attempt;
 use crate::repair::refusal::Step;
 use crate::repair::tool::Role;
+use crate::value::{Object, Value};
 
 #[allow(clippy::unnecessary_wraps, reason = "every call rule has this signature")]
 pub fn print(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {

@@ -1,10 +1,10 @@
 //! `partial-read-range`: Pi's `read` with only one of `offset` and `limit` gets the other's default.
 
-use crate::json::Object;
 use crate::repair::Rule;
 use crate::repair::attempt::{Attempt, Target};
 use crate::repair::refusal::Step;
 use crate::repair::tool::Role;
+use crate::value::Object;
 
 /// The field that is lacking, with its default.
 pub fn missing_half(target: Target<'_>, has: impl Fn(&str) -> bool) -> Option<(&'static str, f64)> {

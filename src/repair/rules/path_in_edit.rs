@@ -1,9 +1,9 @@
 //! `path-in-edit`: the file's path inside the edit items. It is lifted only when every item names the same file.
 
-use crate::json::{Object, Value};
 use crate::repair::Rule;
 use crate::repair::attempt::Attempt;
 use crate::repair::refusal::{Refusal, Step};
+use crate::value::{Object, Value};
 
 pub fn lift(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
     let target = attempt.target;

@@ -2,10 +2,10 @@
 //!
 //! Where the field takes a string, the words are a value. A required field or an item is refused instead.
 
-use crate::json::{Object, Value};
 use crate::repair::Rule;
 use crate::repair::attempt::Attempt;
 use crate::schema::{Others, Shape, Types};
+use crate::value::{Object, Value};
 
 pub fn is_placeholder(value: &Value) -> bool {
     value.as_str().map(str::trim).is_some_and(|text| text.is_empty() || text.eq_ignore_ascii_case("null"))

@@ -2,11 +2,12 @@
 //!
 //! Text that opens as JSON and cannot be read is refused, since wrapping it would run the call with a wrong item.
 
-use crate::json::{self, Failure, Value};
+use crate::json::{self, Failure};
 use crate::repair::Rule;
 use crate::repair::attempt::Attempt;
 use crate::repair::refusal::Step;
 use crate::schema::{Node, Types};
+use crate::value::Value;
 
 /// Whether the value was JSON text.
 pub fn parse(attempt: &mut Attempt<'_>, node: Node, value: &mut Value) -> Step<bool> {

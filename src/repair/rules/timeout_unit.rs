@@ -3,11 +3,11 @@
 //! Other harnesses' plain `timeout` is seconds in some and milliseconds in others, so its size decides: under 1000
 //! is seconds, a larger round figure is milliseconds, and one such as 1800 is refused.
 
-use crate::json::Object;
 use crate::repair::attempt::Attempt;
 use crate::repair::refusal::{Refusal, Step};
 use crate::repair::tool::Role;
 use crate::repair::{Rule, vocabulary};
+use crate::value::Object;
 
 const MILLISECONDS: &[&str] = &["timeout_ms", "timeout_millis", "timeout_milliseconds"];
 const SECONDS: &[&str] = &["timeout_s", "timeout_sec", "timeout_secs", "timeout_seconds"];

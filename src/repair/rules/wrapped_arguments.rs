@@ -4,12 +4,13 @@
 //! refused if it holds fields that the tool would never see.
 
 use super::{ignored_field, wrong_tool_name};
-use crate::json::{self, Failure, Guide, Object, Value};
+use crate::json::{self, Failure, Guide};
 use crate::limits::DEEPEST_NESTING;
 use crate::repair::Rule;
 use crate::repair::attempt::{Attempt, Target};
 use crate::repair::refusal::{Refusal, Step};
 use crate::schema::{Node, Others, Types};
+use crate::value::{Object, Value};
 
 pub const NAME_KEYS: [&str; 4] = ["name", "tool", "tool_name", "recipient_name"];
 

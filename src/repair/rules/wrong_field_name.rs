@@ -3,12 +3,12 @@
 //! Two spellings that disagree are refused. Where a schema gives meaning to undeclared fields, one is renamed only to
 //! supply a required field that is missing.
 
-use crate::json::{Object, Value};
 use crate::repair::attempt::Attempt;
 use crate::repair::refusal::Step;
 use crate::repair::tool::Role;
 use crate::repair::{Rule, vocabulary};
 use crate::schema::{Others, Shape, Types};
+use crate::value::{Object, Value};
 
 /// Switches that some harnesses name in the opposite sense.
 const OPPOSITES: [(&[&str], &str); 2] =

@@ -4,11 +4,11 @@
 //! and then nothing is reached.
 
 use super::foreign_tools::{is_editor, is_search, role_of, role_of_editor_command, role_of_search};
-use crate::json::Object;
 use crate::repair::Rule;
 use crate::repair::attempt::Attempt;
 use crate::repair::refusal::{Refusal, Step};
 use crate::repair::tool::{Role, Tool, Toolbox};
+use crate::value::Object;
 
 #[derive(Clone, Copy)]
 pub enum Candidates<'a> {
@@ -88,7 +88,7 @@ impl<'a> Candidates<'a> {
             Self::Editor => {
                 let arguments =
                     [Role::Edit, Role::Write, Role::Read].iter().find_map(|role| read_as(toolbox.in_role(*role)?))?;
-                let command = arguments.get("command").map_or(Some("str_replace"), crate::json::Value::as_str)?;
+                let command = arguments.get("command").map_or(Some("str_replace"), crate::value::Value::as_str)?;
                 toolbox.in_role(role_of_editor_command(command)?)
             }
             Self::Either { served, common } => {

@@ -1,6 +1,5 @@
 //! The tools that the rules' examples use, and the checks that every example gets.
 
-mod clean;
 mod json;
 mod properties;
 mod replies;
@@ -9,8 +8,8 @@ use once_cell::sync::Lazy;
 use serde_json::{Value as Json, json};
 
 use super::*;
-use crate::json::{Text, Value};
 use crate::project::Project;
+use crate::value::{Text, Value};
 
 fn object(properties: &Json, required: &[&str]) -> Json {
     json!({"type": "object", "properties": properties, "required": required})
@@ -69,17 +68,13 @@ pub fn parsed(text: &str) -> Value {
     Value::from(&serde_json::from_str::<Json>(text).unwrap())
 }
 
-/// Judges the text as it is and, if it is valid JSON, as a host would parse it. The two must agree,
-/// and so must the quick look.
+/// Judges the text as it is and, if it is valid JSON, as a host would parse it. The two must agree.
 #[track_caller]
 pub fn judge(name: &str, text: &str) -> Verdict {
     let verdict = judge_with(name, Arguments::Text(Text::Owned(text.into())), true);
     if let Ok(json @ Json::Object(_)) = serde_json::from_str(text) {
         let arguments = Arguments::Parsed(Value::from(&json).into_object().unwrap(), Some(Text::Owned(text.into())));
         assert_eq!(judge_with(name, arguments, true), verdict, "{text}");
-    }
-    if is_clean_call(&TOOLBOX, name, text, &Options::default()) {
-        assert_eq!(verdict.status, Status::Unchanged, "{text}");
     }
     verdict
 }
@@ -140,7 +135,7 @@ fn without_recovery_only_values_are_repaired() {
 #[test]
 fn a_panic_or_a_bad_schema_leaves_the_call_unjudged() {
     struct Unreadable;
-    impl crate::json::HeldText for Unreadable {
+    impl crate::value::HeldText for Unreadable {
         fn read(&self) -> &str {
             panic!("unreadable")
         }

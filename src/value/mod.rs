@@ -1,5 +1,7 @@
 //! A JSON value that keeps what a repair must not lose: key order, numbers as written, and the host's own strings.
 
+mod write;
+
 use std::collections::HashMap;
 use std::fmt;
 use std::ops::Deref;
