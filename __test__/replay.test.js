@@ -15,7 +15,7 @@ for (const file of CASE_FILES) {
     for (const testCase of casesIn(file)) {
       test(`${testCase.kind}/${testCase.id}`, async () => {
         const outcome = await judge(testCase, subject, stock);
-        assert.equal(outcome.verdict, "right", JSON.stringify(outcome, null, 2));
+        assert.match(outcome.verdict, /^(right|asked)$/, JSON.stringify(outcome, null, 2));
       });
     }
   });

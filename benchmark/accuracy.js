@@ -1,12 +1,12 @@
 // How many faulty replies end as the model meant them, in real Pi.
 import { startPi } from "../__test__/support/pi.js";
-import { casesIn, judge } from "../__test__/support/replay.js";
+import { CASE_FILES, casesIn, judge } from "../__test__/support/replay.js";
 import { PACKAGE } from "../__test__/support/sandbox.js";
 import { printTable } from "./measure.js";
 import { ENV, INCUMBENT } from "./subjects.js";
 
 export async function accuracy() {
-  const cases = ["arguments.json", "recovery.json", "near-misses.json"].flatMap(casesIn);
+  const cases = CASE_FILES.flatMap(casesIn);
   const stock = await startPi({ extensions: [] });
   const rows = [];
   for (const [name, extensions] of Object.entries({ "stock Pi": [], incumbent: [INCUMBENT], ours: [PACKAGE] })) {

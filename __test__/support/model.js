@@ -9,7 +9,8 @@ let callCount = 0;
 function* deltas({ reasoning, text, calls = [] }) {
   for (const piece of pieces(reasoning)) yield { reasoning_content: piece };
   for (const piece of pieces(text)) yield { content: piece };
-  for (const [index, call] of calls.entries()) {
+  for (const [position, call] of calls.entries()) {
+    const index = call.index ?? position;
     const id = call.id ?? `call_${++callCount}`;
     yield { tool_calls: [{ index, id, type: "function", function: { name: call.name, arguments: "" } }] };
     const raw = typeof call.arguments === "string" ? call.arguments : JSON.stringify(call.arguments);
@@ -27,6 +28,7 @@ async function stream(response, reply) {
     if (response.destroyed) return;
     send(delta);
   }
+  if (reply.error) return response.end(`data: ${JSON.stringify({ error: { message: reply.error } })}\n\n`);
   send({}, reply.finish ?? (reply.calls?.length ? "tool_calls" : "stop"), reply.usage);
   response.end("data: [DONE]\n\n");
 }
@@ -34,7 +36,7 @@ async function stream(response, reply) {
 /**
  * Answers each request with the next reply of `script`, then with "Done.".
  *
- * A reply is `{ reasoning, text, calls, finish, usage }`, `{ deltas }` (any iterable of raw deltas), `{ status }`, or a
+ * A reply is `{ reasoning, text, calls, finish, usage, error }`, `{ deltas }` (any iterable of raw deltas), `{ status }`, or a
  * function of the request that gives one. A string in a call's `arguments` is streamed as it stands.
  */
 export async function startModel() {
