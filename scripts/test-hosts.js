@@ -1,5 +1,6 @@
 // `npm run test:hosts`: installs the packed package into the real OpenCode and DeepSeek Harness, and tests it there.
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { buildDebug, CACHE, cachedPackage, run, runTests } from "./run.js";
 
@@ -33,7 +34,10 @@ const options = ["--node-linker=hoisted", "--no-frozen-lockfile", "--ignore-scri
 run("pnpm", ["install", ...options], { cwd: HOSTS });
 
 buildDebug();
-const tarball = join(HOSTS, "pi-deepseek-tools.tgz");
+// Not in the cache, which several checkouts may share.
+const packed = mkdtempSync(join(tmpdir(), "pi-deepseek-tools-pack-"));
+process.on("exit", () => rmSync(packed, { recursive: true }));
+const tarball = join(packed, "pi-deepseek-tools.tgz");
 run("pnpm", ["pack", "--config.ignore-scripts=true", "--out", tarball], { stdio: ["ignore", "ignore", "inherit"] });
 
 const files = process.argv.length > 2 ? process.argv.slice(2) : ["__test__/hosts/*.test.js"];
