@@ -2,32 +2,17 @@
 
 use std::collections::HashSet;
 use std::fmt::Write;
-use std::path::Path;
 
 use crate::edit::matching::{content, fuzzy, occurrences, to_lf};
+use crate::history::History;
 
 const MOST_LINES: usize = 12;
 const LONGEST_LINE: usize = 200;
 const MOST_PLACES: usize = 8;
 
-/// Such files are often closed to `read` by a gate that lets edits through.
-pub fn may_hold_secrets(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    [".env", ".npmrc", ".netrc", ".pypirc", "id_", "credentials", "secret"].iter().any(|start| name.starts_with(start))
-        || [".env", ".pem", ".key"].iter().any(|end| name.ends_with(end))
-}
-
-pub fn hint(error: &str, edits: &[(String, String)], read: impl FnOnce() -> Option<String>) -> Option<String> {
-    let repeated =
-        error.strip_prefix("Found ").and_then(|rest| rest.split_once(" occurrences of ")).map(|(_, rest)| rest);
-    let subject = repeated.or_else(|| error.strip_prefix("Could not find "))?;
-    let index = match subject.strip_prefix("edits[") {
-        Some(rest) => rest.split_once(']')?.0.parse().ok()?,
-        None => 0,
-    };
-    let (old, new) = edits.get(index)?;
-    let (file, old) = (read()?, to_lf(old));
-    let file = content(&file);
+/// `is_repeated`: the host found `old` several times, rather than never.
+pub fn hint(is_repeated: bool, old: &str, new: &str, file: &str, history: &History) -> Option<String> {
+    let (file, old) = (content(file), to_lf(old));
     let comparable = fuzzy(&file);
     let lines_of = |text: &str| -> Vec<String> {
         let line_at = |start| memchr::memchr_iter(b'\n', &comparable.as_bytes()[..start]).count() + 1;
@@ -35,12 +20,12 @@ pub fn hint(error: &str, edits: &[(String, String)], read: impl FnOnce() -> Opti
         lines.dedup();
         lines.iter().map(usize::to_string).collect()
     };
-    if repeated.is_some() {
+    if is_repeated {
         let lines = lines_of(&old);
         let lines = (lines.len() > 1).then(|| lines.join(", "))?;
         return Some(format!("Hint: it starts at lines {lines}. Add a neighbouring line to the one you mean."));
     }
-    let region = closest_region(&file, &old)?;
+    let region = closest_region(&file, &old, history)?;
     Some(match &lines_of(&to_lf(new))[..] {
         [line] if !new.trim().is_empty() => {
             format!(
@@ -52,7 +37,7 @@ pub fn hint(error: &str, edits: &[(String, String)], read: impl FnOnce() -> Opti
 }
 
 /// The lines that are most like `old`, each on a line of its own after its number. `None` if none is much like it.
-fn closest_region(file: &str, old: &str) -> Option<String> {
+fn closest_region(file: &str, old: &str, history: &History) -> Option<String> {
     let sent: Vec<_> = old.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
     let lines: Vec<(usize, _)> = (1..).zip(file.split('\n')).collect();
     let filled: Vec<_> =
@@ -85,6 +70,9 @@ fn closest_region(file: &str, old: &str) -> Option<String> {
     let first = differing.saturating_sub(2).min((last + 1).saturating_sub(MOST_LINES)).max(first);
     let mut shown = String::new();
     for (number, line) in lines[first - 1..last].iter().take(MOST_LINES) {
+        if !history.texts().any(|shown| shown.text.contains(line.trim())) {
+            continue;
+        }
         let visible = line.chars().take(LONGEST_LINE).map(|c| if c.is_control() && c != '\t' { '\u{fffd}' } else { c });
         let cut = if line.chars().nth(LONGEST_LINE).is_some() { "…" } else { "" };
         _ = write!(shown, "\n{number}: {}{cut}", visible.collect::<String>());
@@ -100,37 +88,37 @@ mod tests {
     use crate::testing::seeded;
 
     const FILE: &str = "def tare():\r\n    return 0\r\n\r\ndef weigh(kg):\r\n    if kg < 0:\r\n        return 0\r\n";
-    const MISSED: &str = "Could not find the exact text in a.py.";
 
-    fn hint_for(error: &str, file: &str, old: &str, new: &str) -> Option<String> {
-        hint(error, &[(old.into(), new.into())], || Some(file.into()))
+    fn hint_for(is_repeated: bool, file: &str, old: &str, new: &str) -> Option<String> {
+        let mut history = History::default();
+        history.add(crate::history::Origin::Result, file);
+        hint(is_repeated, old, new, file, &history)
     }
 
     #[test]
     fn shows_the_closest_lines() {
-        insta::assert_snapshot!(hint_for(MISSED, FILE, "def weigh(kg):\n    if kg <= 0:", "").unwrap(), @"
+        insta::assert_snapshot!(hint_for(false, FILE, "def weigh(kg):\n    if kg <= 0:", "").unwrap(), @"
         Hint: copy oldText from the file, without line numbers. The closest text is:
         4: def weigh(kg):
         5:     if kg < 0:
         ");
-        insta::assert_snapshot!(hint_for(MISSED, FILE, "def tear():", "def tare():").unwrap(), @"
+        insta::assert_snapshot!(hint_for(false, FILE, "def tear():", "def tare():").unwrap(), @"
         Hint: newText is already at line 1, so the edit may have been made. The closest text is:
         1: def tare():
         ");
-        assert_eq!(hint_for(MISSED, FILE, "class Orchard:", ""), None);
+        assert_eq!(hint_for(false, FILE, "class Orchard:", ""), None);
     }
 
     #[test]
     fn lists_the_lines_of_a_repeated_text() {
-        let error = "Found 2 occurrences of edits[0] in a.py.";
-        insta::assert_snapshot!(hint_for(error, FILE, "return 0", "").unwrap(), @"Hint: it starts at lines 2, 6. Add a neighbouring line to the one you mean.");
+        insta::assert_snapshot!(hint_for(true, FILE, "return 0", "").unwrap(), @"Hint: it starts at lines 2, 6. Add a neighbouring line to the one you mean.");
     }
 
     #[test]
     fn a_long_region_is_cut_around_its_first_difference() {
         let file = (1..=100_000).map(|number| format!("value = {number}")).collect::<Vec<_>>().join("\n");
         let old = file.lines().skip(500).take(200).collect::<Vec<_>>().join("\n").replace("= 600", "= 6000000");
-        let hint = hint_for(MISSED, &file, &old, "").unwrap();
+        let hint = hint_for(false, &file, &old, "").unwrap();
         assert!(hint.contains("\n600: value = 600\n") && hint.lines().count() == MOST_LINES + 1, "{hint}");
     }
 
@@ -139,7 +127,7 @@ mod tests {
 
         #[test]
         fn shows_only_true_lines_under_their_numbers(file in "[abé \n]{0,60}", old in "[abé \n]{1,12}") {
-            for line in hint_for(MISSED, &file, &old, "").iter().flat_map(|hint| hint.lines().skip(1)) {
+            for line in hint_for(false, &file, &old, "").iter().flat_map(|hint| hint.lines().skip(1)) {
                 let (number, text) = line.split_once(": ").unwrap();
                 prop_assert_eq!(file.split('\n').nth(number.parse::<usize>().unwrap() - 1), Some(text));
             }

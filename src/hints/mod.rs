@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+use crate::history::History;
 use crate::project::Project;
 
 /// A call whose result is an error.
@@ -62,9 +63,22 @@ impl Hints {
         if is_missing_path(tool, error) {
             return missing_path::hint(&self.project, &resolved, may_show);
         }
-        let may_quote = tool == "edit" && !missed_edit::may_hold_secrets(&resolved);
-        may_quote.then(|| missed_edit::hint(error, &failure.edits, || self.project.read(path)))?
+        let (is_repeated, index) = missed_text(error).filter(|_| tool == "edit")?;
+        let (old, new) = failure.edits.get(index)?;
+        missed_edit::hint(is_repeated, old, new, &self.project.read(path)?, &History::default())
     }
+}
+
+/// Whether an `oldText` was found several times rather than never, and which edit has it.
+fn missed_text(error: &str) -> Option<(bool, usize)> {
+    let repeated =
+        error.strip_prefix("Found ").and_then(|rest| rest.split_once(" occurrences of ")).map(|(_, rest)| rest);
+    let subject = repeated.or_else(|| error.strip_prefix("Could not find "))?;
+    let index = match subject.strip_prefix("edits[") {
+        Some(rest) => rest.split_once(']')?.0.parse().ok()?,
+        None => 0,
+    };
+    Some((repeated.is_some(), index))
 }
 
 fn is_missing_path(tool: &str, error: &str) -> bool {
