@@ -6,4 +6,5 @@ providePrograms([TMUX]);
 run("npm", ["run", "lint"]);
 run("cargo", ["test", "--locked", "--quiet"]);
 buildDebug();
+run(process.execPath, ["scripts/types.js", "--check"]);
 runTests(["__test__/*.test.js"]);
