@@ -9,6 +9,7 @@ pub mod guard;
 pub mod guidance;
 pub mod hints;
 pub mod history;
+pub mod host;
 pub mod json;
 pub mod limits;
 pub mod markup;

@@ -14,11 +14,10 @@ use crate::activity::{ENTRY_TYPE, Kind, Record};
 use crate::guard::repetition::Repetition;
 use crate::guard::stalls::Stall;
 use crate::guard::summary;
-use crate::repair::{self, Options, Reply, Rule, Status, Verdict};
+use crate::history::{History, Origin};
+use crate::repair::{self, Options, Reply, Status, Verdict};
 use crate::text::label;
 
-/// How much earlier text with markup in it is kept, to tell an echo from a call.
-const QUOTABLE_BYTES: usize = 2 << 20;
 static MAY_BE_QUOTED: Lazy<Regex> = Lazy::new(|| Regex::new("DSML|<tool|<invoke|<function").expect("valid"));
 
 /// A call whose result has not been seen yet.
@@ -38,7 +37,7 @@ pub struct Conversation<'a> {
     model: String,
     turn: u32,
     prompt: String,
-    quotable: VecDeque<String>,
+    quotable: History,
     pending: VecDeque<Pending>,
     exchanges: Exchanges,
     /// What the extension stores about a reply comes before that reply.
@@ -55,7 +54,7 @@ impl<'a> Conversation<'a> {
             model: "unknown".into(),
             turn: 0,
             prompt: String::new(),
-            quotable: VecDeque::new(),
+            quotable: History::default(),
             pending: VecDeque::new(),
             exchanges: Exchanges::default(),
             done: Vec::new(),
@@ -117,12 +116,7 @@ impl<'a> Conversation<'a> {
 
     fn keep_if_quotable(&mut self, message: &Message<'_>) {
         if message.content.iter().any(|block| block.kind == "text" && MAY_BE_QUOTED.is_match(block.stored())) {
-            self.quotable.push_front(text_of(&message.content));
-            let mut bytes = 0;
-            self.quotable.retain(|text| {
-                bytes += text.len();
-                bytes <= QUOTABLE_BYTES
-            });
+            self.quotable.add(Origin::Result, text_of(&message.content));
         }
     }
 
@@ -153,8 +147,7 @@ impl<'a> Conversation<'a> {
             repair::Block::Text(text) | repair::Block::Reasoning(text) => Repetition::is_in(text),
             repair::Block::Call(_) => false,
         });
-        let history = |word: &str| self.quotable.iter().filter(|text| text.contains(word)).cloned().collect();
-        let options = Options { history: &history, ..Options::default() };
+        let options = Options { history: &self.quotable, ..Options::default() };
         let revision = repair::judge_reply(&self.tools.toolbox(), Reply { blocks, finished }, &options);
 
         let mut verdicts = revision.calls.into_iter().peekable();
@@ -231,7 +224,7 @@ fn count_verdict(counts: &mut Model, verdict: &Verdict) {
     };
     counts.would_repair += repaired;
     counts.would_refuse += refused;
-    for rule in verdict.rules.notable().map(Rule::name) {
+    for rule in verdict.rules.notable().map(|rule| rule.name) {
         let rule = counts.rules.entry(rule).or_default();
         rule.repaired += repaired;
         rule.refused += refused;

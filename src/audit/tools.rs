@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::entry::Message;
-use crate::repair::{ToolSpec, Toolbox};
+use crate::repair::{Provenance, ToolSpec, Toolbox};
 
 const KEPT_TOOLBOXES: NonZeroUsize = NonZeroUsize::new(16).unwrap();
 
@@ -37,7 +37,7 @@ impl Toolboxes {
         let spec = |(name, parameters): (&String, &String)| ToolSpec {
             name: name.clone(),
             parameters: parameters.clone(),
-            pi_built_in: PI_TOOLS.contains_key(name),
+            provenance: if PI_TOOLS.contains_key(name) { Provenance::BuiltIn } else { Provenance::Extension },
             ..ToolSpec::default()
         };
         let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);

@@ -6,7 +6,7 @@ use napi::bindgen_prelude::Either;
 use serde::Serialize;
 
 use super::snapshot::{Js, Snapshot};
-use crate::repair::{Revision, Rule, Status, Verdict};
+use crate::repair::{OVER_LIMIT, Revision, Status, Verdict};
 use crate::value::{Object, Text, Value};
 
 pub type Packed = Either<String, (String, String, Vec<Js>)>;
@@ -64,7 +64,7 @@ impl<'a> Packer<'a> {
     /// One change for each of the reply's blocks, or `None` if it is unchanged.
     pub fn reply(
         mut self,
-        Revision { texts, mut calls, recovered }: Revision,
+        Revision { texts, mut calls, recovered, .. }: Revision,
         blocks: usize,
     ) -> Result<Option<Packed>> {
         calls.retain(|(_, verdict)| verdict.status != Status::Unchanged);
@@ -105,13 +105,21 @@ impl<'a> Packer<'a> {
         let (status, reason) = match status {
             Status::Unchanged => ("unchanged", None),
             Status::Repaired => ("repaired", None),
-            Status::Refused(reason) => ("refused", Some(reason)),
+            Status::Refused(reason) | Status::Asked(reason) => ("refused", Some(reason)),
             Status::Invalid(reason) => ("invalid", Some(reason)),
             Status::UnknownTool => ("unknown-tool", None),
             Status::Unjudged => ("unjudged", None),
         };
-        let discard = rules.has(Rule::OverLimit);
-        SentVerdict { status, name, arguments, reason, rules: rules.iter().map(Rule::name).collect(), routine, discard }
+        let discard = rules.has(&OVER_LIMIT);
+        SentVerdict {
+            status,
+            name,
+            arguments,
+            reason,
+            rules: rules.iter().map(|rule| rule.name).collect(),
+            routine,
+            discard,
+        }
     }
 
     fn within(&mut self, step: impl Into<serde_json::Value>, visit: impl FnOnce(&mut Self)) {

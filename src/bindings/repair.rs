@@ -27,7 +27,11 @@ pub fn create_toolbox(env: &Env, tools: Vec<ToolSpec>, recovery: bool, cwd: Opti
         parameters: tool.parameters,
         inactive: tool.inactive == Some(true),
         read_only: tool.read_only == Some(true),
-        pi_built_in: tool.pi_built_in == Some(true),
+        provenance: if tool.pi_built_in == Some(true) {
+            repair::Provenance::BuiltIn
+        } else {
+            repair::Provenance::Extension
+        },
     });
     let toolbox = Toolbox { tools: repair::Toolbox::new(specs), project: cwd.map(Project::new), recovery };
     let methods = Methods::of(env, toolbox)?
@@ -50,7 +54,7 @@ impl Toolbox {
     }
 
     fn real_name(&self, (name,): (Js,)) -> Result<Option<String>> {
-        Ok(if self.recovery { self.tools.real_name(&name.string()?).map(String::from) } else { None })
+        Ok(repair::real_name(&self.tools, &name.string()?, &self.options()).map(String::from))
     }
 
     fn judge_call(&self, (name, arguments): (Js, Js)) -> Result<Option<Packed>> {
@@ -76,16 +80,16 @@ impl Toolbox {
         let snapshot = Snapshot::default();
         let count = blocks.length()?;
         let blocks = (0..count).map(|index| read_block(&snapshot, blocks.item(index)?)).collect::<Result<_>>()?;
-        // Without the history an echo cannot be ruled out, so a failure to get it fails the whole judgement.
-        let failure = std::cell::Cell::new(None);
-        let fetch = |word: &str| history.to::<Function<&str, Vec<String>>>()?.call(word);
-        let history = |word: &str| fetch(word).map_err(|error| failure.set(Some(error))).unwrap_or_default();
+        let mut texts = crate::history::History::default();
+        for text in history.to::<Function<&str, Vec<String>>>()?.call("")? {
+            texts.add(crate::history::Origin::User, text);
+        }
         let revision = repair::judge_reply(
             &self.tools,
             Reply { blocks, finished },
-            &Options { history: &history, ..self.options() },
+            &Options { history: &texts, ..self.options() },
         );
-        failure.take().map_or_else(|| Packer::new(&snapshot).reply(revision, count as usize), Err)
+        Packer::new(&snapshot).reply(revision, count as usize)
     }
 }
 

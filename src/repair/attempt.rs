@@ -1,13 +1,44 @@
 //! The state of one call's repair, which every rule receives.
 
-use super::Options;
+use std::fs;
+
+use super::options::Options;
 use super::refusal::{Refusal, Step};
-use super::rules::{ignored_field, line_range, timeout_unit, wrapped_arguments};
-use super::tool::{Compiled, Role, Tool};
-use super::{Rule, Rules, vocabulary};
+use super::rule::{Rule, Rules};
+use super::tool::{Compiled, Provenance, Tool};
+use super::vocabulary;
+use crate::host::Role;
 use crate::json::Guide;
 use crate::schema::{Field, Fuel, Node, Schema, Shape, Types};
 use crate::value::{Object, Value};
+
+type ArgumentsHook = fn(&mut Attempt<'_>, &mut Object) -> Step;
+
+/// Where in the pass a rule runs, in the order of the pass.
+#[derive(Clone, Copy)]
+pub enum Hook {
+    /// Names that the rule reads as fields of a tool in some role, which helps to read broken JSON.
+    Knows(fn(&str, Role) -> bool),
+    /// The arguments as a whole, before the walk beside the schema.
+    Sent(ArgumentsHook),
+    /// Each object of the walk, before its values.
+    Fields(fn(&mut Attempt<'_>, &Shape, &mut Object) -> Step),
+    /// A value that no shape admits. It says whether it has made the value fit.
+    Misfit(fn(&mut Attempt<'_>, Node, &mut Value) -> Step<bool>),
+    /// Reads such a value as a scalar that one shape might admit.
+    Scalar(fn(&mut Attempt<'_>, &Shape, &Value) -> Option<Value>),
+    /// Failing that, reads it as an array.
+    Array(fn(&Attempt<'_>, &Shape, &Value) -> Option<Value>),
+    /// A declared field's value, once it fits.
+    Field(fn(&mut Attempt<'_>, &Field, &mut Value)),
+    /// The arguments as a whole, after the walk.
+    Conformed(ArgumentsHook),
+    /// Arguments that have passed validation. Only here may a rule look at files.
+    Valid(ArgumentsHook),
+}
+
+/// Every rule in order, with its hooks. One that has none is applied by another's hook, or by a stage of the pipeline.
+pub type Registry = &'static [(&'static Rule, &'static [Hook])];
 
 #[derive(Clone, Copy)]
 pub struct Target<'a> {
@@ -17,11 +48,26 @@ pub struct Target<'a> {
     pub renamed: bool,
     pub options: &'a Options<'a>,
     pub fuel: &'a Fuel,
+    pub registry: Registry,
 }
 
 impl<'a> Target<'a> {
     pub fn role(&self) -> Option<Role> {
         self.compiled.role
+    }
+
+    /// The hooks of the rules that are switched on.
+    pub fn hooks(self) -> impl Iterator<Item = (&'static Rule, Hook)> + 'a {
+        let allowed = self.registry.iter().filter(|(rule, _)| self.options.allows(rule));
+        allowed.flat_map(|(rule, hooks)| hooks.iter().map(|hook| (*rule, *hook)))
+    }
+
+    /// The text of the file that this tool would find at `path`, if that is known.
+    pub fn local_file(&self, path: &str) -> Option<String> {
+        let project = self.options.project?;
+        let real = |path| fs::canonicalize(project.resolve(path)).ok();
+        let may_change = self.options.changing?.iter().any(|other| real(other) == real(path));
+        (!may_change && self.tool.spec.provenance == Provenance::BuiltIn).then(|| project.read(path))?
     }
 
     pub fn is(&self, role: Role) -> bool {
@@ -63,7 +109,7 @@ impl Guide for Target<'_> {
         field.map(|field| field.node).or_else(|| {
             let is_flat_edit = self.is(Role::Edit) && vocabulary::is_edit_text(key);
             match node {
-                Node::ROOT if wrapped_arguments::is_envelope(key) => Some(Node::ROOT),
+                Node::ROOT if vocabulary::is_envelope(key) => Some(Node::ROOT),
                 Node::ROOT if is_flat_edit => Some(Node::ANY),
                 _ => None,
             }
@@ -74,7 +120,7 @@ impl Guide for Target<'_> {
         self.declares_anywhere(key)
             || self.field(Node::ROOT, key).is_some()
             || self.role().is_some_and(|role| {
-                ignored_field::is_known(key, role) || line_range::is_known(key) || timeout_unit::is_known(key)
+                self.hooks().any(|(_, hook)| matches!(hook, Hook::Knows(knows) if knows(key, role)))
             })
     }
 }
@@ -109,7 +155,7 @@ impl<'a> Attempt<'a> {
     }
 
     /// Gives `field` the value that was sent as `sent_as`, unless another spelling disagrees.
-    pub fn put(&mut self, rule: Rule, object: &mut Object, field: &str, sent_as: &str, value: Value) -> Step {
+    pub fn put(&mut self, rule: &'static Rule, object: &mut Object, field: &str, sent_as: &str, value: Value) -> Step {
         self.rules.add(rule);
         match object.get(field) {
             None | Some(Value::Null) => object.set(field, value),

@@ -1,17 +1,54 @@
 //! Walks a value beside its schema, and applies the value rules where the two do not agree.
 
-use super::attempt::Attempt;
+use super::attempt::{Attempt, Hook};
+use super::refusal::MISSING_FIELD;
+use super::refusal::NULL_REQUIRED;
+use super::refusal::WRONG_VALUE;
 use super::refusal::{Refusal, Step};
-use super::rules::{
-    SCALAR_RULES, autolinked_path, bare_value_for_array, placeholder_optional, stringified_json, wrong_field_name,
-};
-use super::{Rule, Rules};
+use super::rule::Rules;
 use crate::json::Failure;
 use crate::limits::DEEPEST_NESTING;
 use crate::schema::{Node, Others, Shape, Types};
 use crate::value::{Object, Value};
 
 impl Attempt<'_> {
+    /// Applies every rule to one call's arguments.
+    pub fn repair(&mut self, arguments: Object) -> Step<Object> {
+        let mut arguments = self.check(arguments)?;
+        for (_, hook) in self.target.hooks() {
+            if let Hook::Valid(apply) = hook {
+                apply(self, &mut arguments)?;
+            }
+        }
+        Ok(arguments)
+    }
+
+    /// Applies the rules that make arguments fit, and validates what they leave.
+    pub fn check(&mut self, mut arguments: Object) -> Step<Object> {
+        for (_, hook) in self.target.hooks() {
+            if let Hook::Sent(apply) = hook {
+                apply(self, &mut arguments)?;
+            }
+        }
+        let mut value = Value::Object(arguments);
+        self.conform(Node::ROOT, &mut value)?;
+        let mut arguments = value.into_object().unwrap_or_default();
+        for (_, hook) in self.target.hooks() {
+            if let Hook::Conformed(apply) = hook {
+                apply(self, &mut arguments)?;
+            }
+        }
+        let value = Value::Object(arguments);
+        let complete = self.require_fields(Node::ROOT, &value);
+        let arguments = value.into_object().unwrap_or_default();
+        match (complete, self.schema().violation(&arguments)) {
+            (_, Some(violation)) if violation.of_pattern => Err(Refusal::from(violation)),
+            (Err(refusal), _) => Err(refusal.left_to_host()),
+            (Ok(()), Some(violation)) => Err(Refusal::from(violation).left_to_host()),
+            (Ok(()), None) => Ok(arguments),
+        }
+    }
+
     /// Makes `value` fit `node`, or says why it cannot. A missing field is left for `require_fields`.
     pub fn conform(&mut self, node: Node, value: &mut Value) -> Step {
         if node == Node::ANY {
@@ -43,16 +80,19 @@ impl Attempt<'_> {
     }
 
     fn conform_fields(&mut self, shape: &Shape, object: &mut Object) -> Step {
-        if !object.keys().all(|key| shape.field(key).is_some()) {
-            wrong_field_name::rename(self, shape, object)?;
+        for (_, hook) in self.target.hooks() {
+            if let Hook::Fields(apply) = hook {
+                apply(self, shape, object)?;
+            }
         }
-        placeholder_optional::omit(self, shape, object);
         for (key, value) in &mut object.0 {
             let field = shape.field(key);
             let node = field.map_or_else(|| shape.node_of(key), |field| field.node);
             self.conform(node, value).map_err(|refusal| refusal.in_field(key))?;
-            if field.is_some_and(|field| field.is_path) {
-                autolinked_path::unlink(self, value);
+            for (_, hook) in self.target.hooks() {
+                if let (Hook::Field(apply), Some(field)) = (hook, field) {
+                    apply(self, field, value);
+                }
             }
         }
         Ok(())
@@ -91,7 +131,7 @@ impl Attempt<'_> {
         readings.dedup_by(|later, earlier| later.0 == earlier.0);
         match readings.pop() {
             Some((reading, rules)) if readings.is_empty() => {
-                self.rules.extend(rules);
+                self.rules.extend(&rules);
                 Ok(reading)
             }
             Some(_) => Err(self.misfit(node, "can be read in more than one way")),
@@ -103,25 +143,33 @@ impl Attempt<'_> {
     fn convert(&mut self, node: Node, value: &mut Value) -> Step {
         if value.is_null() {
             let problem = format!("is null. Send {}.", self.schema().expectation(node));
-            return Err(Refusal::new(Rule::NullRequired, problem));
+            return Err(Refusal::new(&NULL_REQUIRED, problem));
         }
-        if stringified_json::parse(self, node, value)? {
-            return Ok(());
+        for (_, hook) in self.target.hooks() {
+            if let Hook::Misfit(mend) = hook
+                && mend(self, node, value)?
+            {
+                return Ok(());
+            }
         }
         let mut outcomes = Vec::new();
         for shape in self.schema().shapes(node) {
-            for (rule, read) in SCALAR_RULES {
+            for (rule, hook) in self.target.hooks() {
+                let Hook::Scalar(read) = hook else { continue };
                 let reading = read(self, shape, value).filter(|reading| shape.admits(reading));
                 outcomes.extend(reading.map(|reading| Ok((reading, Rules::from(rule)))));
             }
         }
         if outcomes.is_empty() {
             for shape in self.schema().shapes_of(node, Types::ARRAY) {
-                let Some((array, rule)) = bare_value_for_array::wrap(self, shape, value) else { continue };
-                outcomes.push(self.trial(shape, array).map(|(array, mut rules)| {
-                    rules.add(rule);
-                    (array, rules)
-                }));
+                for (rule, hook) in self.target.hooks() {
+                    let Hook::Array(read) = hook else { continue };
+                    let Some(array) = read(self, shape, value) else { continue };
+                    outcomes.push(self.trial(shape, array).map(|(array, mut rules)| {
+                        rules.add(rule);
+                        (array, rules)
+                    }));
+                }
             }
         }
         *value = self.only_reading(node, outcomes)?;
@@ -129,7 +177,7 @@ impl Attempt<'_> {
     }
 
     fn misfit(&self, node: Node, what: &str) -> Refusal {
-        Refusal::new(Rule::WrongValue, format!("{what} as sent. Send {}.", self.schema().expectation(node)))
+        Refusal::new(&WRONG_VALUE, format!("{what} as sent. Send {}.", self.schema().expectation(node)))
     }
 
     /// Finds a required field that is missing, or a field that is forbidden, in a value that has been conformed.
@@ -160,7 +208,7 @@ impl Attempt<'_> {
                     shape.fields.iter().find(|field| field.required && object.get(&field.name).is_none())
                 {
                     let problem = format!("is missing. Send {}.", self.schema().expectation(field.node));
-                    return Err(Refusal::new(Rule::MissingField, problem).in_field(&field.name));
+                    return Err(Refusal::new(&MISSING_FIELD, problem).in_field(&field.name));
                 }
                 object.0.iter().try_for_each(|(key, value)| {
                     if shape.others == Others::Forbidden && shape.field(key).is_none() {

@@ -1,10 +1,13 @@
-//! The way of a reply: markup → JSON → tool name → arguments → edit anchors → verdict.
+//! The way of a reply: markup → JSON → tool name → arguments → edit anchors → policy → verdict.
 
 mod attempt;
 mod call;
 mod conform;
 mod echo;
+mod options;
 mod parameters;
+mod policy;
+mod reading;
 mod refusal;
 mod reply;
 mod rule;
@@ -13,10 +16,15 @@ mod sequence;
 #[cfg(test)]
 mod tests;
 mod tool;
+mod verdict;
 mod vocabulary;
 
-pub use call::{Arguments, Call, Options, Status, Verdict, judge_call};
-pub use echo::History;
-pub use reply::{Block, Reply, Revision, judge_reply};
-pub use rule::{Rule, Rules};
-pub use tool::{Tool, ToolSpec, Toolbox};
+pub use call::judge_call;
+pub use options::{AskedCall, Options};
+pub use refusal::OVER_LIMIT;
+pub use reply::{Block, Question, Reply, Revision, judge_reply};
+pub use rule::{Certainty, Rule, Rules};
+pub use rules::rule_names;
+pub use rules::wrong_tool_name::real_name;
+pub use tool::{Provenance, Tool, ToolSpec, Toolbox};
+pub use verdict::{Arguments, Call, Status, Verdict};

@@ -3,7 +3,8 @@
 use super::echo::is_echo;
 use super::rules::leaked_call;
 use super::sequence::Sequence;
-use super::{Arguments, Call, History, Options, Toolbox, Verdict};
+use super::{Arguments, Call, Options, Rule, Toolbox, Verdict};
+use crate::history::History;
 use crate::markup;
 use crate::value::Text;
 
@@ -32,6 +33,20 @@ pub struct Revision {
     pub calls: Vec<(usize, Verdict)>,
     /// Calls to add, each after the block of that index. Each has its tool's name.
     pub recovered: Vec<(usize, Verdict)>,
+    /// Text that has left think tags in the answer, and joins the reasoning.
+    pub reasoning: Option<String>,
+    /// Leaked calls that `question` asks about. Each has its tool's name.
+    pub withheld: Vec<Verdict>,
+    pub question: Option<Question>,
+    /// The dialect that this reply has shown its route to leak.
+    pub proven: Option<&'static str>,
+}
+
+/// What the model is told about markup that did not run.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Question {
+    pub rule: &'static Rule,
+    pub text: String,
 }
 
 struct Prose {
@@ -93,10 +108,11 @@ pub fn judge_reply(toolbox: &Toolbox, reply: Reply, options: &Options<'_>) -> Re
 }
 
 /// A block's text without the calls that were lifted from it and without stray tags, if it had either.
-fn cleaned(block: &Prose, lifted: Option<(usize, usize)>, history: History<'_>) -> Option<String> {
+fn cleaned(block: &Prose, lifted: Option<(usize, usize)>, history: &History) -> Option<String> {
     let kept = lifted.filter(|(index, _)| *index == block.index).map(|(_, start)| block.text[..start].trim_end());
     let text = kept.unwrap_or(&block.text);
-    let stripped = markup::strip_stray_tags(text).filter(|rest| !is_echo(from_first_stray_tag(text, rest), history));
+    let stripped =
+        markup::strip_stray_tags(text).filter(|rest| !is_echo(from_first_stray_tag(text, rest), history.texts()));
     let text = stripped.as_deref().or(kept)?;
     Some(if block.is_reasoning && text.trim().is_empty() { BARE_REASONING } else { text }.to_owned())
 }

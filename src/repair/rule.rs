@@ -1,132 +1,80 @@
-//! The rules' names, as the docs and the status report use them.
+//! What a rule is, and a set of them.
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Rule {
-    LeakedCall,
-    MalformedJson,
-    ConcatenatedCalls,
-    WrongToolName,
-    WrappedArguments,
-    MarkupInValue,
-    LineRange,
-    TimeoutUnit,
-    ArgvCommand,
-    WrongFieldName,
-    FlatEdit,
-    PathInEdit,
-    ObjectAsContent,
-    NullOptional,
-    PlaceholderOptional,
-    StringifiedJson,
-    EmptyObjectForArray,
-    BareValueForArray,
-    MistypedScalar,
-    EnumCase,
-    AutolinkedPath,
-    HarmlessField,
-    PartialReadRange,
-    DriftedEdit,
-    CutOff,
-    UnreadableJson,
-    NullRequired,
-    MissingField,
-    WrongValue,
-    ConflictingFields,
-    IgnoredField,
-    OverLimit,
+/// How sure a rule is of what the model meant. `policy` alone draws the consequences.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Certainty {
+    /// Certain, and the host would have done the same: not worth the user's attention.
+    Routine,
+    /// The call has one reading.
+    Certain,
+    /// The rule changes nothing, but the call may not be what the model meant. The text says why.
+    Doubtful(&'static str),
+    /// The best of several readings, which the same call sent again would not settle. The text says what to send.
+    Guess(&'static str),
+    /// The call has no reading.
+    Refusal,
 }
 
-/// Every rule in the order of the pipeline, then the reasons for a refusal.
-const NAMES: [(Rule, &str); 32] = [
-    (Rule::LeakedCall, "leaked-call"),
-    (Rule::MalformedJson, "malformed-json"),
-    (Rule::ConcatenatedCalls, "concatenated-calls"),
-    (Rule::WrongToolName, "wrong-tool-name"),
-    (Rule::WrappedArguments, "wrapped-arguments"),
-    (Rule::MarkupInValue, "markup-in-value"),
-    (Rule::LineRange, "line-range"),
-    (Rule::TimeoutUnit, "timeout-unit"),
-    (Rule::ArgvCommand, "argv-command"),
-    (Rule::WrongFieldName, "wrong-field-name"),
-    (Rule::FlatEdit, "flat-edit"),
-    (Rule::PathInEdit, "path-in-edit"),
-    (Rule::ObjectAsContent, "object-as-content"),
-    (Rule::NullOptional, "null-optional"),
-    (Rule::PlaceholderOptional, "placeholder-optional"),
-    (Rule::StringifiedJson, "stringified-json"),
-    (Rule::EmptyObjectForArray, "empty-object-for-array"),
-    (Rule::BareValueForArray, "bare-value-for-array"),
-    (Rule::MistypedScalar, "mistyped-scalar"),
-    (Rule::EnumCase, "enum-case"),
-    (Rule::AutolinkedPath, "autolinked-path"),
-    (Rule::HarmlessField, "harmless-field"),
-    (Rule::PartialReadRange, "partial-read-range"),
-    (Rule::DriftedEdit, "drifted-edit"),
-    (Rule::CutOff, "cut-off"),
-    (Rule::UnreadableJson, "unreadable-json"),
-    (Rule::NullRequired, "null-required"),
-    (Rule::MissingField, "missing-field"),
-    (Rule::WrongValue, "wrong-value"),
-    (Rule::ConflictingFields, "conflicting-fields"),
-    (Rule::IgnoredField, "ignored-field"),
-    (Rule::OverLimit, "over-limit"),
-];
+#[derive(Debug, PartialEq, Eq)]
+pub struct Rule {
+    /// As the docs, the status report and `disabledRules` have it.
+    pub name: &'static str,
+    pub certainty: Certainty,
+    /// It goes beyond argument repair, and is off when `recovery` is.
+    pub is_recovery: bool,
+}
 
 impl Rule {
-    pub fn name(self) -> &'static str {
-        NAMES[self as usize].1
+    pub const fn repair(name: &'static str, certainty: Certainty) -> Self {
+        Self { name, certainty, is_recovery: false }
     }
 
-    /// A change that saves no call, and is not worth the user's attention.
-    pub fn is_routine(self) -> bool {
-        matches!(self, Self::NullOptional | Self::PartialReadRange | Self::HarmlessField)
+    pub const fn recovery(name: &'static str, certainty: Certainty) -> Self {
+        Self { name, certainty, is_recovery: true }
     }
 }
 
-/// A set of rules.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Rules(u64);
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Rules(Vec<&'static Rule>);
 
 impl Rules {
-    pub fn add(&mut self, rule: Rule) {
-        self.0 |= 1 << rule as u8;
-    }
-
-    pub fn extend(&mut self, other: Self) {
-        self.0 |= other.0;
-    }
-
-    pub fn has(self, rule: Rule) -> bool {
-        self.0 & (1 << rule as u8) != 0
-    }
-
-    pub fn is_empty(self) -> bool {
-        self.0 == 0
-    }
-
-    pub fn iter(self) -> impl Iterator<Item = Rule> {
-        NAMES.iter().map(|(rule, _)| *rule).filter(move |rule| self.has(*rule))
-    }
-
-    pub fn notable(self) -> impl Iterator<Item = Rule> {
-        self.iter().filter(|rule| !rule.is_routine())
-    }
-}
-
-impl From<Rule> for Rules {
-    fn from(rule: Rule) -> Self {
-        Self(1 << rule as u8)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_table_is_in_order() {
-        for (rule, name) in NAMES {
-            assert_eq!(rule.name(), name);
+    pub fn add(&mut self, rule: &'static Rule) {
+        if !self.has(rule) {
+            self.0.push(rule);
         }
+    }
+
+    pub fn extend(&mut self, other: &Self) {
+        other.iter().for_each(|rule| self.add(rule));
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(&Rule) -> bool) {
+        self.0.retain(|rule| keep(rule));
+    }
+
+    pub fn sort_by_key(&mut self, key: impl Fn(&Rule) -> Option<usize>) {
+        self.0.sort_by_key(|rule| key(rule));
+    }
+
+    pub fn has(&self, rule: &Rule) -> bool {
+        self.0.iter().any(|other| std::ptr::eq(*other, rule))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &'static Rule> {
+        self.0.iter().copied()
+    }
+
+    pub fn notable(&self) -> impl Iterator<Item = &'static Rule> {
+        self.iter().filter(|rule| rule.certainty != Certainty::Routine)
+    }
+}
+
+impl From<&'static Rule> for Rules {
+    fn from(rule: &'static Rule) -> Self {
+        Self(vec![rule])
     }
 }

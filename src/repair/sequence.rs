@@ -1,7 +1,8 @@
 //! Judges a reply's calls in the order in which they will run, noting the files that each may change.
 
-use super::tool::{Role, Tool};
+use super::tool::Tool;
 use super::{Call, Options, Toolbox, Verdict, judge_call, vocabulary};
+use crate::host::Role;
 
 pub struct Sequence<'a> {
     pub toolbox: &'a Toolbox,

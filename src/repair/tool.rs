@@ -5,41 +5,20 @@ use std::sync::OnceLock;
 
 use serde_json::Value as Json;
 
-use super::rules::{timeout_unit, wrong_tool_name};
 use super::vocabulary;
+use crate::host::Role;
 use crate::schema::{Node, Others, Schema, Shape};
 use crate::value::Object;
 
-/// What a coding agent's tool does, whatever the host calls it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    Read,
-    Write,
-    Edit,
-    Shell,
-    Grep,
-    Glob,
-    List,
-}
-
-impl Role {
-    /// The hosts' own names, with a field that a tool of that name must have to be the real thing.
-    fn of_name(name: &str) -> Option<(Self, &'static str)> {
-        Some(match name {
-            "read" => (Self::Read, "path"),
-            "write" => (Self::Write, "content"),
-            "edit" => (Self::Edit, "path"),
-            "bash" | "shell" => (Self::Shell, "command"),
-            "grep" => (Self::Grep, "pattern"),
-            "find" | "glob" => (Self::Glob, "pattern"),
-            "ls" | "list" => (Self::List, "path"),
-            _ => return None,
-        })
-    }
-
-    pub fn is_read_only(self) -> bool {
-        !matches!(self, Self::Write | Self::Edit | Self::Shell)
-    }
+/// Who implements a tool.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Provenance {
+    /// The host, whose file tools work on local files.
+    BuiltIn,
+    /// An extension, with the name and schema of one of the host's. It may only draw the tool, or run it elsewhere.
+    Lookalike,
+    #[default]
+    Extension,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -50,8 +29,7 @@ pub struct ToolSpec {
     /// Known to the host, but not offered to the model.
     pub inactive: bool,
     pub read_only: bool,
-    /// Pi's own implementation, which works on local files.
-    pub pi_built_in: bool,
+    pub provenance: Provenance,
 }
 
 #[derive(Debug)]
@@ -75,7 +53,7 @@ impl Compiled {
         let matters = |key: &str| {
             let is_declared =
                 self.root().is_none_or(|root| root.others != Others::Ignored || root.field(key).is_some());
-            is_declared && !(self.role == Some(Role::Shell) && timeout_unit::is_known(key))
+            is_declared && !(self.role == Some(Role::Shell) && vocabulary::is_timeout(key))
         };
         let [left, right] = [left, right].map(|call| {
             call.0.iter().filter(|(key, _)| matters(key)).map(|(key, value)| (key, value)).collect::<HashMap<_, _>>()
@@ -106,7 +84,7 @@ impl Tool {
         self.compiled.get_or_init(compile).as_ref()
     }
 
-    pub(super) fn role(&self) -> Option<Role> {
+    pub fn role(&self) -> Option<Role> {
         Role::of_name(&self.spec.name)?;
         self.compiled()?.role
     }
@@ -133,13 +111,7 @@ impl Toolbox {
         self.all().find(|tool| tool.spec.name == name)
     }
 
-    pub(super) fn in_role(&self, role: Role) -> Option<&Tool> {
+    pub fn in_role(&self, role: Role) -> Option<&Tool> {
         self.all().find(|tool| !tool.spec.inactive && tool.role() == Some(role))
-    }
-
-    /// The real name for a wrong one, where the name alone settles it.
-    pub fn real_name(&self, name: &str) -> Option<&str> {
-        let tool = wrong_tool_name::candidates(self, name).settled()?;
-        (tool.spec.name != name && tool.compiled().is_some()).then_some(&tool.spec.name)
     }
 }

@@ -1,6 +1,6 @@
 //! The names that models use for one and the same field.
 
-use super::tool::Role::{self, Edit, Glob, Grep, List, Read, Shell, Write};
+use crate::host::Role::{self, Edit, Glob, Grep, List, Read, Shell, Write};
 use crate::schema::{Field, Shape};
 use crate::text::same_name;
 
@@ -60,6 +60,19 @@ const SYNONYMS: &[(Within, &[&str])] = &[
     (AnyTool, &["name_path", "name_path_pattern"]),
     (Required, &["name_path", "name_path_pattern", "symbol", "symbol_name"]),
 ];
+
+pub const MILLISECONDS: &[&str] = &["timeout_ms", "timeout_millis", "timeout_milliseconds"];
+pub const SECONDS: &[&str] = &["timeout_s", "timeout_sec", "timeout_secs", "timeout_seconds"];
+
+pub fn is_timeout(key: &str) -> bool {
+    [MILLISECONDS, SECONDS, &["timeout"]].iter().any(|names| is_among(key, names))
+}
+
+pub const NAME_KEYS: [&str; 4] = ["name", "tool", "tool_name", "recipient_name"];
+
+pub fn is_envelope(key: &str) -> bool {
+    matches!(key, "arguments" | "input" | "parameters" | "args" | "params" | "tool_input" | "function")
+}
 
 pub fn is_among(key: &str, names: &[&str]) -> bool {
     names.iter().any(|name| same_name(name, key))

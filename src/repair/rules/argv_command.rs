@@ -2,24 +2,30 @@
 //!
 //! An array that could as well be a list of commands, or that holds an operator, is refused.
 
-use crate::repair::Rule;
+use crate::host::Role;
 use crate::repair::attempt::Attempt;
+use crate::repair::refusal::WRONG_VALUE;
 use crate::repair::refusal::{Refusal, Step};
-use crate::repair::tool::Role;
+use crate::repair::rule::{Certainty, Rule};
+use crate::schema::Types;
 use crate::value::{Object, Value};
+
+pub static RULE: Rule = Rule::recovery("argv-command", Certainty::Certain);
 
 pub fn quote(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
     let target = attempt.target;
     let Some(command) = arguments.get_mut("command").filter(|_| target.is(Role::Shell)) else { return Ok(()) };
+    let takes_words = target.own("command").is_some_and(|field| target.compiled.schema.takes(field.node, Types::ARRAY));
     let words: Option<Vec<String>> = match &*command {
+        _ if takes_words => None,
         Value::Array(words) => words.iter().map(|word| word.as_str().map(String::from)).collect(),
         Value::String(text) if target.renamed && text.starts_with("[\"") => serde_json::from_str(text).ok(),
         _ => None,
     };
     let Some(words) = words else { return Ok(()) };
-    let unclear = || Refusal::new(Rule::WrongValue, "is not a clear command. Send one string.").in_field("command");
+    let unclear = || Refusal::new(&WRONG_VALUE, "is not a clear command. Send one string.").in_field("command");
     *command = join(&words, target.renamed).ok_or_else(unclear)?.into();
-    attempt.rules.add(Rule::ArgvCommand);
+    attempt.rules.add(&RULE);
     Ok(())
 }
 
@@ -38,7 +44,7 @@ fn join(words: &[String], is_argv: bool) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use crate::repair::Rule;
+    use crate::repair::refusal::WRONG_VALUE;
     use crate::repair::tests::{refuses, repairs};
 
     #[test]
@@ -50,8 +56,8 @@ mod tests {
 
     #[test]
     fn refuses_what_may_be_several_commands() {
-        refuses("bash", r#"{"command":["pwd","ls"]}"#, Rule::WrongValue);
-        refuses("shell", r#"{"command":["cd a","make"]}"#, Rule::WrongValue);
-        refuses("shell", r#"{"command":["echo","a",">","b"]}"#, Rule::WrongValue);
+        refuses("bash", r#"{"command":["pwd","ls"]}"#, &WRONG_VALUE);
+        refuses("shell", r#"{"command":["cd a","make"]}"#, &WRONG_VALUE);
+        refuses("shell", r#"{"command":["echo","a",">","b"]}"#, &WRONG_VALUE);
     }
 }

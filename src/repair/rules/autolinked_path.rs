@@ -2,25 +2,29 @@
 //!
 //! Only a link whose target is its own text is undone, so `app/[slug]/(shop)` and real links stay.
 
-use crate::repair::Rule;
 use crate::repair::attempt::Attempt;
-use crate::text::has_mark;
+use crate::repair::rule::{Certainty, Rule};
+use crate::schema::Field;
 use crate::value::Value;
+
+pub static RULE: Rule = Rule::repair("autolinked-path", Certainty::Certain);
 
 /// No system takes a longer path.
 const LONGEST_PATH: usize = 4096;
 
-pub fn may_hold_link(path: &str) -> bool {
-    has_mark(path, "](")
+pub fn unlink_field(attempt: &mut Attempt<'_>, field: &Field, value: &mut Value) {
+    if field.is_path {
+        unlink(attempt, value);
+    }
 }
 
 pub fn unlink(attempt: &mut Attempt<'_>, value: &mut Value) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(|item| unlink(attempt, item)),
-        Value::String(path) if path.len() <= LONGEST_PATH && may_hold_link(path) && !path.contains('\n') => {
+        Value::String(path) if path.len() <= LONGEST_PATH && path.contains("](") && !path.contains('\n') => {
             let plain = without_links(path);
             if plain.len() < path.len() {
-                attempt.rules.add(Rule::AutolinkedPath);
+                attempt.rules.add(&RULE);
                 *value = plain.into();
             }
         }

@@ -3,18 +3,25 @@
 //! The value is never split. A placeholder for a required array has no reading: it could be no item or one.
 
 use super::placeholder_optional::is_placeholder;
-use crate::repair::Rule;
 use crate::repair::attempt::Attempt;
+use crate::repair::rule::{Certainty, Rule};
 use crate::schema::Shape;
 use crate::value::Value;
 
-pub fn wrap(attempt: &Attempt<'_>, shape: &Shape, value: &Value) -> Option<(Value, Rule)> {
-    match value {
-        Value::Object(object) if object.0.is_empty() => Some((Value::Array(Vec::new()), Rule::EmptyObjectForArray)),
-        Value::Array(_) => None,
-        _ if is_placeholder(value) || shape.tuple.len() > 1 || attempt.depth >= MOST_WRAPPED_DEPTH => None,
-        _ => Some((Value::Array(vec![value.clone()]), Rule::BareValueForArray)),
-    }
+pub static EMPTY_OBJECT: Rule = Rule::repair("empty-object-for-array", Certainty::Certain);
+pub static RULE: Rule = Rule::repair("bare-value-for-array", Certainty::Certain);
+
+pub fn wrap(attempt: &Attempt<'_>, shape: &Shape, value: &Value) -> Option<Value> {
+    let is_item = !matches!(value, Value::Array(_)) && !is_placeholder(value) && !is_empty_object(value);
+    (is_item && shape.tuple.len() <= 1 && attempt.depth < MOST_WRAPPED_DEPTH).then(|| Value::Array(vec![value.clone()]))
+}
+
+pub fn empty(_: &Attempt<'_>, _: &Shape, value: &Value) -> Option<Value> {
+    is_empty_object(value).then(|| Value::Array(Vec::new()))
+}
+
+fn is_empty_object(value: &Value) -> bool {
+    value.as_object().is_some_and(|object| object.0.is_empty())
 }
 
 /// An array of arrays of itself would be wrapped for ever.
@@ -22,7 +29,7 @@ const MOST_WRAPPED_DEPTH: usize = crate::limits::DEEPEST_NESTING / 2;
 
 #[cfg(test)]
 mod tests {
-    use crate::repair::Rule;
+    use crate::repair::refusal::WRONG_VALUE;
     use crate::repair::tests::{refuses, repairs};
 
     #[test]
@@ -37,7 +44,7 @@ mod tests {
 
     #[test]
     fn refuses_what_would_be_a_wrong_item() {
-        refuses("tag", r#"{"paths":""}"#, Rule::WrongValue);
-        refuses("tag", r#"{"paths":["a"],"kinds":"1, 2"}"#, Rule::WrongValue);
+        refuses("tag", r#"{"paths":""}"#, &WRONG_VALUE);
+        refuses("tag", r#"{"paths":["a"],"kinds":"1, 2"}"#, &WRONG_VALUE);
     }
 }

@@ -1,12 +1,16 @@
 //! `flat-edit`: one edit's old and new text at the top level of a tool that takes a list of edits, or the reverse.
 
+use crate::host::Role;
 use crate::json;
 use crate::repair::attempt::Attempt;
+use crate::repair::refusal::IGNORED_FIELD;
 use crate::repair::refusal::{Refusal, Step};
-use crate::repair::tool::Role;
-use crate::repair::{Rule, vocabulary};
+use crate::repair::rule::{Certainty, Rule};
+use crate::repair::vocabulary;
 use crate::schema::Node;
 use crate::value::{Object, Value};
+
+pub static RULE: Rule = Rule::repair("flat-edit", Certainty::Certain);
 
 pub fn reshape(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
     let target = attempt.target;
@@ -20,7 +24,7 @@ pub fn reshape(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
     if flat.0.is_empty() {
         return Ok(());
     }
-    attempt.rules.add(Rule::FlatEdit);
+    attempt.rules.add(&RULE);
     let listed = arguments.remove(&edits.name).filter(|listed| !listed.is_null());
     let is_placeholder = listed.is_some() && flat.0.iter().all(|(_, value)| value.is_null());
     let mut lists = [listed.unwrap_or(Value::Array(Vec::new())), Value::Array(Vec::new())];
@@ -48,14 +52,15 @@ fn flatten(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
         Value::Array(mut edits) if edits.len() == 1 => edits.pop().and_then(Value::into_object),
         edit => edit.into_object(),
     };
-    let several = || Refusal::new(Rule::IgnoredField, "is not a field. Send one edit in each call.").in_field(&key);
+    let several = || Refusal::new(&IGNORED_FIELD, "is not a field. Send one edit in each call.").in_field(&key);
     let fields = only_edit.ok_or_else(several)?.0;
-    fields.into_iter().try_for_each(|(name, value)| attempt.put(Rule::FlatEdit, arguments, &name, &key, value))
+    fields.into_iter().try_for_each(|(name, value)| attempt.put(&RULE, arguments, &name, &key, value))
 }
 
 #[cfg(test)]
 mod tests {
-    use crate::repair::Rule;
+    use crate::repair::refusal::MISSING_FIELD;
+    use crate::repair::refusal::NULL_REQUIRED;
     use crate::repair::tests::{refuses, repairs};
 
     #[test]
@@ -68,7 +73,7 @@ mod tests {
 
     #[test]
     fn never_supplies_the_new_text() {
-        refuses("edit", r#"{"path":"a","old_string":"b"}"#, Rule::MissingField);
-        refuses("edit", r#"{"path":"a","oldText":"b","newText":null}"#, Rule::NullRequired);
+        refuses("edit", r#"{"path":"a","old_string":"b"}"#, &MISSING_FIELD);
+        refuses("edit", r#"{"path":"a","oldText":"b","newText":null}"#, &NULL_REQUIRED);
     }
 }

@@ -1,7 +1,7 @@
 //! What other harnesses call the common tools: Claude Code, Codex, OpenCode, Cline and Roo, Cursor, Gemini CLI and
 //! DeepSeek Harness. Tools that take a patch, a diff or a fuzzy query have no counterpart and are not listed.
 
-use crate::repair::tool::Role::{self, Edit, Glob, Grep, List, Read, Shell, Write};
+use crate::host::Role::{self, Edit, Glob, Grep, List, Read, Shell, Write};
 use crate::repair::vocabulary::is_among;
 use crate::value::{Object, Value};
 

@@ -4,10 +4,9 @@
 //! or one that was called by another name, takes only undeclared fields that are known to be harmless. A tool that
 //! only reads takes unknown ones too, unless they seem to say where or how much to read.
 
-use crate::repair::Rule;
+use crate::host::Role::{self, Edit, Glob, Grep, List, Read, Shell, Write};
 use crate::repair::attempt::{Attempt, Target};
 use crate::repair::refusal::{Refusal, Step};
-use crate::repair::tool::Role::{self, Edit, Glob, Grep, List, Read, Shell, Write};
 use crate::repair::vocabulary::{WORKDIR, is_among};
 use crate::schema::{Others, Shape};
 use crate::value::{Object, Value};
@@ -23,7 +22,10 @@ enum Harmless {
     OneOf(&'static [&'static str]),
     CurrentFolder,
 }
+use crate::repair::rule::{Certainty, Rule};
 use Harmless::{Always, CurrentFolder, Off, On, One, OneOf};
+
+pub static HARMLESS_FIELD: Rule = Rule::recovery("harmless-field", Certainty::Routine);
 
 const REMARKS: &[&str] = &[
     "description",
@@ -93,7 +95,9 @@ pub fn is_known(key: &str, role: Role) -> bool {
 
 pub fn check(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
     let target = attempt.target;
-    let Some(root) = target.compiled.root().filter(|_| target.renamed || target.role().is_some()) else {
+    let Some(root) =
+        target.compiled.root().filter(|_| attempt.recovers() && (target.renamed || target.role().is_some()))
+    else {
         return Ok(());
     };
     check_object(attempt, root, arguments)?;
@@ -121,7 +125,7 @@ fn check_object(attempt: &mut Attempt<'_>, shape: &Shape, object: &mut Object) -
         return Err(Refusal::undeclared(shape, key));
     }
     if target.renamed || shape.others == Others::Forbidden {
-        attempt.rules.add(Rule::HarmlessField);
+        attempt.rules.add(&HARMLESS_FIELD);
         object.0.retain(|(key, _)| shape.field(key).is_some());
     }
     Ok(())
@@ -181,7 +185,7 @@ fn is_harmless(target: Target<'_>, key: &str, value: &Value) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use crate::repair::Rule;
+    use crate::repair::refusal::IGNORED_FIELD;
     use crate::repair::tests::{refuses, repairs, untouched};
 
     #[test]
@@ -195,12 +199,12 @@ mod tests {
 
     #[test]
     fn refuses_what_would_change_the_effect() {
-        refuses("write", r#"{"path":"a","content":"","append":true}"#, Rule::IgnoredField);
-        refuses("write", r#"{"path":"a","content":"","overwrite":false}"#, Rule::IgnoredField);
-        refuses("bash", r#"{"command":"a","workdir":"sub"}"#, Rule::IgnoredField);
-        refuses("edit", r#"{"path":"a","edits":[{"oldText":"b","newText":"c","line":3}]}"#, Rule::IgnoredField);
-        refuses("grep", r#"{"pattern":"a","exclude":"*.md"}"#, Rule::IgnoredField);
-        refuses("read_file", r#"{"path":"a","colour":"red"}"#, Rule::IgnoredField);
-        refuses("edit_file", r#"{"target_file":"a","code_edit":"// ... existing code ..."}"#, Rule::IgnoredField);
+        refuses("write", r#"{"path":"a","content":"","append":true}"#, &IGNORED_FIELD);
+        refuses("write", r#"{"path":"a","content":"","overwrite":false}"#, &IGNORED_FIELD);
+        refuses("bash", r#"{"command":"a","workdir":"sub"}"#, &IGNORED_FIELD);
+        refuses("edit", r#"{"path":"a","edits":[{"oldText":"b","newText":"c","line":3}]}"#, &IGNORED_FIELD);
+        refuses("grep", r#"{"pattern":"a","exclude":"*.md"}"#, &IGNORED_FIELD);
+        refuses("read_file", r#"{"path":"a","colour":"red"}"#, &IGNORED_FIELD);
+        refuses("edit_file", r#"{"target_file":"a","code_edit":"// ... existing code ..."}"#, &IGNORED_FIELD);
     }
 }

@@ -2,20 +2,24 @@
 //!
 //! The calls of one run may depend on each other, so they are recovered together or not at all.
 
-use super::wrapped_arguments::{NAME_KEYS, is_envelope};
 use super::wrong_tool_name;
+use crate::history::History;
 use crate::json::{self, Guide};
 use crate::markup::{self, Leak, LeakedArguments, LeakedCall};
 use crate::repair::echo::is_echo;
+use crate::repair::rule::{Certainty, Rule};
 use crate::repair::sequence::Sequence;
-use crate::repair::{Arguments, Call, History, Rule, Status, Tool, Toolbox, Verdict};
+use crate::repair::vocabulary::{NAME_KEYS, is_envelope};
+use crate::repair::{Arguments, Call, Status, Tool, Toolbox, Verdict};
 use crate::schema::{Node, Schema};
 use crate::value::{Text, Value};
 
-pub fn find(toolbox: &Toolbox, text: &str, history: History<'_>) -> Option<Leak> {
+pub static RULE: Rule = Rule::recovery("leaked-call", Certainty::Certain);
+
+pub fn find(toolbox: &Toolbox, text: &str, history: &History) -> Option<Leak> {
     let is_tool = |name: &str| wrong_tool_name::candidates(toolbox, name).exist();
     markup::scan(text, &is_tool)
-        .filter(|leak| !leak.calls.iter().any(|call| is_echo(&text[call.span.clone()], history)))
+        .filter(|leak| !leak.calls.iter().any(|call| is_echo(&text[call.span.clone()], history.texts())))
 }
 
 /// A call that is refused is still recovered, so that the model learns why.
@@ -31,7 +35,7 @@ pub fn judge(sequence: &mut Sequence<'_>, calls: Vec<LeakedCall>) -> Option<Vec<
             Status::Refused(reason) | Status::Invalid(reason) if !is_bare => Status::Refused(reason),
             _ => return None,
         };
-        verdict.rules.add(Rule::LeakedCall);
+        verdict.rules.add(&RULE);
         Some(verdict)
     };
     calls.into_iter().map(judge_one).collect()

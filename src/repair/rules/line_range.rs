@@ -2,11 +2,15 @@
 //!
 //! Lines count from 1 and the end is included. A range with signs of counting from 0 has two readings.
 
+use crate::host::Role;
 use crate::repair::attempt::Attempt;
+use crate::repair::refusal::WRONG_VALUE;
 use crate::repair::refusal::{Refusal, Step};
-use crate::repair::tool::Role;
-use crate::repair::{Rule, vocabulary};
+use crate::repair::rule::{Certainty, Rule};
+use crate::repair::vocabulary;
 use crate::value::{Object, Value};
+
+pub static RULE: Rule = Rule::recovery("line-range", Certainty::Certain);
 
 const START: &[&str] = &["start_line", "start_line_one_indexed", "line_start", "from_line", "first_line", "start"];
 const END: &[&str] = &["end_line", "end_line_one_indexed_inclusive", "line_end", "to_line", "last_line", "end"];
@@ -26,7 +30,7 @@ pub fn convert(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
     let unclear = |key: &str| {
         let problem =
             format!("is not a clear range. Send `{}` (the first line is 1) and `{}`.", offset.name, limit.name);
-        Refusal::new(Rule::WrongValue, problem).in_field(key)
+        Refusal::new(&WRONG_VALUE, problem).in_field(key)
     };
     // Gemini CLI's `offset` and Serena's `start_line` count from 0; these are the names of their paths.
     let counts_from_zero = |path, line| target.renamed && arguments.get(path).and(arguments.get(line)).is_some();
@@ -46,18 +50,18 @@ pub fn convert(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
         (_, _, Some((key, _))) => return Err(unclear(&key)),
     };
     if arguments.0.len() < sent {
-        attempt.rules.add(Rule::LineRange);
+        attempt.rules.add(&RULE);
     }
     let line = |(key, value): &(String, Value)| whole_number(value).ok_or_else(|| unclear(key));
     if let Some(sent) = &start {
         let first = Some(line(sent)?).filter(|first| *first >= 1.0 || (*first == 0.0 && end.is_none()));
         let first = first.ok_or_else(|| unclear(&sent.0))?.max(1.0);
-        attempt.put(Rule::LineRange, arguments, &offset.name, &sent.0, first.into())?;
+        attempt.put(&RULE, arguments, &offset.name, &sent.0, first.into())?;
     }
     if let Some(sent) = end.filter(|(_, value)| whole_number(value) != Some(-1.0)) {
         let first = arguments.get(&offset.name).and_then(whole_number).unwrap_or(1.0);
         let count = Some(line(&sent)? - first + 1.0).filter(|count| *count >= 1.0).ok_or_else(|| unclear(&sent.0))?;
-        attempt.put(Rule::LineRange, arguments, &limit.name, &sent.0, count.into())?;
+        attempt.put(&RULE, arguments, &limit.name, &sent.0, count.into())?;
     }
     Ok(())
 }
@@ -81,7 +85,8 @@ fn bounds(range: Value) -> Option<[Value; 2]> {
 
 #[cfg(test)]
 mod tests {
-    use crate::repair::Rule;
+    use crate::repair::refusal::CONFLICTING_FIELDS;
+    use crate::repair::refusal::WRONG_VALUE;
     use crate::repair::tests::{refuses, repairs};
 
     #[test]
@@ -97,9 +102,9 @@ mod tests {
 
     #[test]
     fn refuses_an_unclear_range() {
-        refuses("read", r#"{"path":"a","start_line":0,"end_line":3}"#, Rule::WrongValue);
-        refuses("read", r#"{"path":"a","start_line":5,"end_line":3}"#, Rule::WrongValue);
-        refuses("read", r#"{"path":"a","start_line":5,"offset":3}"#, Rule::ConflictingFields);
-        refuses("read_file", r#"{"absolute_path":"/a","offset":3}"#, Rule::WrongValue);
+        refuses("read", r#"{"path":"a","start_line":0,"end_line":3}"#, &WRONG_VALUE);
+        refuses("read", r#"{"path":"a","start_line":5,"end_line":3}"#, &WRONG_VALUE);
+        refuses("read", r#"{"path":"a","start_line":5,"offset":3}"#, &CONFLICTING_FIELDS);
+        refuses("read_file", r#"{"absolute_path":"/a","offset":3}"#, &WRONG_VALUE);
     }
 }

@@ -3,15 +3,18 @@
 //! A value whose "parameter" is no field of the tool, or one that the call already has, is about the markup and stays.
 //! So does one that repeats an earlier text. A value that could be either is refused, unless the tool only reads.
 
+use crate::host::Role;
 use crate::json::Guide;
 use crate::markup::{self, SplitValue};
-use crate::repair::Rule;
 use crate::repair::attempt::Attempt;
 use crate::repair::echo::is_echo;
+use crate::repair::refusal::WRONG_VALUE;
 use crate::repair::refusal::{Refusal, Step};
-use crate::repair::tool::Role;
+use crate::repair::rule::{Certainty, Rule};
 use crate::schema::{Node, Types};
 use crate::value::{Object, Text, Value};
+
+pub static RULE: Rule = Rule::recovery("markup-in-value", Certainty::Certain);
 
 pub fn split(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
     let may_have_swallowed =
@@ -37,7 +40,7 @@ pub fn split(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
         if restored().any(|(name, value)| arguments.get(name).is_some_and(|sent| sent != value && !sent.is_null())) {
             continue;
         }
-        attempt.rules.add(Rule::MarkupInValue);
+        attempt.rules.add(&RULE);
         arguments.0[index].1 = text[..kept].into();
         restored().for_each(|(name, value)| arguments.set(name, value.clone()));
     }
@@ -49,10 +52,16 @@ pub fn split(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
     match arguments.0.iter().filter(|_| !target.tool.is_read_only()).find(is_doubtful) {
         Some((key, _)) => {
             let problem = "ends in tool-call markup. Send it without, or add a line after the markup if it is meant.";
-            Err(Refusal::new(Rule::WrongValue, problem).in_field(key))
+            Err(Refusal::new(&WRONG_VALUE, problem).in_field(key))
         }
         None => Ok(()),
     }
+}
+
+/// A string that has been parsed, wrapped or renamed has not been looked at where it now stands.
+pub fn split_moved(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
+    let has_moved = attempt.rules.notable().next().is_some();
+    if has_moved { split(attempt, arguments) } else { Ok(()) }
 }
 
 fn may_keep_residue(attempt: &Attempt<'_>, value: &Value, is_prose: bool) -> bool {
@@ -109,8 +118,7 @@ fn residue(attempt: &Attempt<'_>, text: &Text, may_be_inside: impl FnOnce() -> b
 /// Echoes are compared by their letters, and a closer that is cut off inside its token may have none.
 fn repeats_earlier_text(attempt: &Attempt<'_>, text: &str) -> bool {
     let stub = markup::closer_stub(text).map_or("", |start| &text[start..]);
-    let history = attempt.target.options.history;
-    is_echo(text, &|word| history(word).into_iter().filter(|source| source.contains(stub)).collect())
+    is_echo(text, attempt.target.options.history.texts().filter(|source| source.text.contains(stub)))
 }
 
 fn drop_closers(attempt: &mut Attempt<'_>, value: &mut Value) {
@@ -119,7 +127,7 @@ fn drop_closers(attempt: &mut Attempt<'_>, value: &mut Value) {
         Value::Object(object) => object.0.iter_mut().for_each(|(_, item)| drop_closers(attempt, item)),
         Value::String(text) => {
             if let Some(split) = residue(attempt, text, || false).filter(|split| split.swallowed.is_empty()) {
-                attempt.rules.add(Rule::MarkupInValue);
+                attempt.rules.add(&RULE);
                 *value = text[..split.kept].into();
             }
         }
@@ -129,7 +137,7 @@ fn drop_closers(attempt: &mut Attempt<'_>, value: &mut Value) {
 
 #[cfg(test)]
 mod tests {
-    use crate::repair::Rule;
+    use crate::repair::refusal::WRONG_VALUE;
     use crate::repair::tests::{refuses, repairs, untouched};
 
     #[test]
@@ -141,11 +149,11 @@ mod tests {
             r"if a:\n</｜DSML｜parameter>",
             r"a\n</｜DSML｜parameter>\n</｜DSML｜invoke>\n",
         ] {
-            refuses("write", &format!(r#"{{"path":"a","content":"{content}"}}"#), Rule::WrongValue);
+            refuses("write", &format!(r#"{{"path":"a","content":"{content}"}}"#), &WRONG_VALUE);
         }
-        refuses("write", r#"{"path":"a<｜DSML｜parameter name=\"content\">","content":"b"}"#, Rule::WrongValue);
-        refuses("write", r#"{"path":"a\n<｜DSML｜parameter name=\"content\">b</｜"}"#, Rule::WrongValue);
-        refuses("bash", r#"{"command":"rm a\n<｜DSML｜parameter name=\"host\">b"}"#, Rule::WrongValue);
+        refuses("write", r#"{"path":"a<｜DSML｜parameter name=\"content\">","content":"b"}"#, &WRONG_VALUE);
+        refuses("write", r#"{"path":"a\n<｜DSML｜parameter name=\"content\">b</｜"}"#, &WRONG_VALUE);
+        refuses("bash", r#"{"command":"rm a\n<｜DSML｜parameter name=\"host\">b"}"#, &WRONG_VALUE);
         untouched("bash", r#"{"command":"grep '<｜DSML｜parameter' log"}"#);
         untouched("grep", r#"{"pattern":"</｜DSML｜parameter"}"#);
         untouched("write", r#"{"path":"a","content":"It ends with </｜DSML｜parameter>"}"#);
@@ -167,9 +175,9 @@ mod tests {
     #[test]
     fn a_value_is_judged_where_a_repair_puts_it() {
         let value = r#""a<｜DSML｜parameter name=\"city\">b""#;
-        refuses("tag", &format!(r#"{{"paths":[{value}]}}"#), Rule::WrongValue);
-        refuses("tag", &format!(r#"{{"paths":{value}}}"#), Rule::WrongValue);
-        refuses("tag", &format!(r#"{{"path":[{value}]}}"#), Rule::WrongValue);
+        refuses("tag", &format!(r#"{{"paths":[{value}]}}"#), &WRONG_VALUE);
+        refuses("tag", &format!(r#"{{"paths":{value}}}"#), &WRONG_VALUE);
+        refuses("tag", &format!(r#"{{"path":[{value}]}}"#), &WRONG_VALUE);
     }
 
     #[test]

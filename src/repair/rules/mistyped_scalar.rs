@@ -1,9 +1,12 @@
 //! `mistyped-scalar`: `" 7 "` for a number, `"True"` for a boolean, `7` for a string. Nothing may be lost on the way.
 
+use crate::host::Role;
 use crate::repair::attempt::Attempt;
-use crate::repair::tool::Role;
+use crate::repair::rule::{Certainty, Rule};
 use crate::schema::{Shape, Types};
 use crate::value::Value;
+
+pub static RULE: Rule = Rule::repair("mistyped-scalar", Certainty::Certain);
 
 pub fn read(attempt: &mut Attempt<'_>, shape: &Shape, value: &Value) -> Option<Value> {
     let takes = |types| shape.types.has(types);
@@ -42,7 +45,7 @@ fn exact_number(text: &str) -> Option<f64> {
 
 #[cfg(test)]
 mod tests {
-    use crate::repair::Rule;
+    use crate::repair::refusal::WRONG_VALUE;
     use crate::repair::tests::{refuses, repairs};
 
     #[test]
@@ -55,8 +58,8 @@ mod tests {
     #[test]
     fn refuses_a_loss_or_a_guess() {
         for limit in [r#""2.5""#, "2.5", r#""9007199254740993""#, r#""1,000""#, r#""NaN""#, "true"] {
-            refuses("tag", &format!(r#"{{"paths":[],"limit":{limit}}}"#), Rule::WrongValue);
+            refuses("tag", &format!(r#"{{"paths":[],"limit":{limit}}}"#), &WRONG_VALUE);
         }
-        refuses("write", r#"{"path":"a","content":false}"#, Rule::WrongValue);
+        refuses("write", r#"{"path":"a","content":false}"#, &WRONG_VALUE);
     }
 }

@@ -3,16 +3,21 @@
 //! For any other file the format is unknown, and an array of strings could be the file's lines.
 
 use super::autolinked_path;
-use crate::repair::Rule;
+use crate::host::Role;
 use crate::repair::attempt::Attempt;
 use crate::repair::refusal::Step;
-use crate::repair::tool::Role;
+use crate::repair::rule::{Certainty, Rule};
 use crate::value::{Object, Value};
+
+pub static RULE: Rule = Rule::recovery("object-as-content", Certainty::Certain);
 
 #[allow(clippy::unnecessary_wraps, reason = "every call rule has this signature")]
 pub fn print(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
     let target = attempt.target;
-    let Some(content) = arguments.get("content").filter(|it| target.is(Role::Write) && it.is_container()) else {
+    let misfits = |it| target.own("content").is_none_or(|field| !target.compiled.schema.admits(field.node, it));
+    let Some(content) =
+        arguments.get("content").filter(|it| target.is(Role::Write) && it.is_container() && misfits(it))
+    else {
         return Ok(());
     };
     let mut path = Value::from(target.text_of(arguments, "path").unwrap_or_default());
@@ -27,7 +32,7 @@ pub fn print(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
     }
     attempt.wants_text = true;
     if let Some(text) = serde_json::to_string_pretty(content).ok().filter(|_| is_exact(content)) {
-        attempt.rules.add(Rule::ObjectAsContent);
+        attempt.rules.add(&RULE);
         arguments.set("content", (text + "\n").into());
     }
     Ok(())
@@ -44,7 +49,7 @@ fn is_exact(value: &Value) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use crate::repair::Rule;
+    use crate::repair::refusal::WRONG_VALUE;
     use crate::repair::tests::{refuses, repairs};
 
     #[test]
@@ -58,7 +63,7 @@ mod tests {
 
     #[test]
     fn refuses_where_the_format_is_a_guess() {
-        refuses("write", r#"{"path":"a.yaml","content":{"a":1}}"#, Rule::WrongValue);
-        refuses("write", r#"{"path":"a.json","content":["{","}"]}"#, Rule::WrongValue);
+        refuses("write", r#"{"path":"a.yaml","content":{"a":1}}"#, &WRONG_VALUE);
+        refuses("write", r#"{"path":"a.json","content":["{","}"]}"#, &WRONG_VALUE);
     }
 }

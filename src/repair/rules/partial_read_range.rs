@@ -1,28 +1,24 @@
 //! `partial-read-range`: Pi's `read` with only one of `offset` and `limit` gets the other's default.
 
-use crate::repair::Rule;
-use crate::repair::attempt::{Attempt, Target};
+use crate::host::Role;
+use crate::repair::attempt::Attempt;
 use crate::repair::refusal::Step;
-use crate::repair::tool::Role;
+use crate::repair::rule::{Certainty, Rule};
+use crate::repair::tool::Provenance;
 use crate::value::Object;
 
-/// The field that is lacking, with its default.
-pub fn missing_half(target: Target<'_>, has: impl Fn(&str) -> bool) -> Option<(&'static str, f64)> {
-    if !target.is(Role::Read) || !target.tool.spec.pi_built_in {
-        return None;
-    }
-    match (has("offset"), has("limit")) {
-        (false, true) => Some(("offset", 1.0)),
-        (true, false) => Some(("limit", 2000.0)),
-        _ => None,
-    }
-}
+pub static RULE: Rule = Rule::repair("partial-read-range", Certainty::Routine);
 
 pub fn complete(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
-    let Some((field, default)) = missing_half(attempt.target, |name| arguments.get(name).is_some()) else {
-        return Ok(());
+    let target = attempt.target;
+    let is_own_read = target.is(Role::Read) && target.tool.spec.provenance != Provenance::Extension;
+    let Some([first, second]) = target.options.host.read_defaults.filter(|_| is_own_read) else { return Ok(()) };
+    let (field, default) = match (arguments.get(first.0), arguments.get(second.0)) {
+        (None, Some(_)) => first,
+        (Some(_), None) => second,
+        _ => return Ok(()),
     };
-    attempt.put(Rule::PartialReadRange, arguments, field, field, default.into())
+    attempt.put(&RULE, arguments, field, field, default.into())
 }
 
 #[cfg(test)]

@@ -1,9 +1,12 @@
 //! `path-in-edit`: the file's path inside the edit items. It is lifted only when every item names the same file.
 
-use crate::repair::Rule;
 use crate::repair::attempt::Attempt;
+use crate::repair::refusal::CONFLICTING_FIELDS;
 use crate::repair::refusal::{Refusal, Step};
+use crate::repair::rule::{Certainty, Rule};
 use crate::value::{Object, Value};
+
+pub static RULE: Rule = Rule::recovery("path-in-edit", Certainty::Certain);
 
 pub fn lift(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
     let target = attempt.target;
@@ -29,14 +32,14 @@ pub fn lift(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
     if paths.iter().any(|other| other != first) || (without_path > 0 && !has_own_path) {
         let problem =
             format!("do not all name one file. Send one call for each file, with `{}` at the top level.", path.name);
-        return Err(Refusal::new(Rule::ConflictingFields, problem).in_field(&edits.name));
+        return Err(Refusal::new(&CONFLICTING_FIELDS, problem).in_field(&edits.name));
     }
-    attempt.put(Rule::PathInEdit, arguments, &path.name, "edits[].path", first.clone())
+    attempt.put(&RULE, arguments, &path.name, "edits[].path", first.clone())
 }
 
 #[cfg(test)]
 mod tests {
-    use crate::repair::Rule;
+    use crate::repair::refusal::CONFLICTING_FIELDS;
     use crate::repair::tests::{refuses, repairs};
 
     const EDIT: &str = r#""oldText":"b","newText":"c""#;
@@ -50,7 +53,7 @@ mod tests {
             format!(r#"{{"edits":[{{"path":"a",{EDIT}}},{{{EDIT}}}]}}"#),
             format!(r#"{{"path":"z","edits":[{{"path":"a",{EDIT}}}]}}"#),
         ] {
-            refuses("edit", &sent, Rule::ConflictingFields);
+            refuses("edit", &sent, &CONFLICTING_FIELDS);
         }
     }
 }

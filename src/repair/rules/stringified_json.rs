@@ -3,11 +3,13 @@
 //! Text that opens as JSON and cannot be read is refused, since wrapping it would run the call with a wrong item.
 
 use crate::json::{self, Failure};
-use crate::repair::Rule;
 use crate::repair::attempt::Attempt;
 use crate::repair::refusal::Step;
+use crate::repair::rule::{Certainty, Rule};
 use crate::schema::{Node, Types};
 use crate::value::Value;
+
+pub static RULE: Rule = Rule::repair("stringified-json", Certainty::Certain);
 
 /// Whether the value was JSON text.
 pub fn parse(attempt: &mut Attempt<'_>, node: Node, value: &mut Value) -> Step<bool> {
@@ -28,7 +30,7 @@ pub fn parse(attempt: &mut Attempt<'_>, node: Node, value: &mut Value) -> Step<b
     if is_one_string {
         return Ok(false);
     }
-    attempt.rules.add(Rule::StringifiedJson);
+    attempt.rules.add(&RULE);
     attempt.conform(node, &mut parsed)?;
     *value = parsed;
     Ok(true)
@@ -36,7 +38,8 @@ pub fn parse(attempt: &mut Attempt<'_>, node: Node, value: &mut Value) -> Step<b
 
 #[cfg(test)]
 mod tests {
-    use crate::repair::Rule;
+    use crate::repair::refusal::CUT_OFF;
+    use crate::repair::refusal::UNREADABLE_JSON;
     use crate::repair::tests::{refuses, repairs, untouched};
 
     #[test]
@@ -55,8 +58,8 @@ mod tests {
 
     #[test]
     fn refuses_json_that_cannot_be_read() {
-        refuses("tag", r#"{"paths":"[\"a.py\", \"b."}"#, Rule::CutOff);
-        refuses("tag", r#"{"paths":"[1, 2"}"#, Rule::CutOff);
-        refuses("tag", r#"{"paths":"[\"a\"] and more"}"#, Rule::UnreadableJson);
+        refuses("tag", r#"{"paths":"[\"a.py\", \"b."}"#, &CUT_OFF);
+        refuses("tag", r#"{"paths":"[1, 2"}"#, &CUT_OFF);
+        refuses("tag", r#"{"paths":"[\"a\"] and more"}"#, &UNREADABLE_JSON);
     }
 }

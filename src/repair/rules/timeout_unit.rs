@@ -3,26 +3,25 @@
 //! Other harnesses' plain `timeout` is seconds in some and milliseconds in others, so its size decides: under 1000
 //! is seconds, a larger round figure is milliseconds, and one such as 1800 is refused.
 
+use crate::host::Role;
 use crate::repair::attempt::Attempt;
+use crate::repair::refusal::WRONG_VALUE;
 use crate::repair::refusal::{Refusal, Step};
-use crate::repair::tool::Role;
-use crate::repair::{Rule, vocabulary};
+use crate::repair::rule::{Certainty, Rule};
+use crate::repair::rules::wrong_field_name;
+use crate::repair::vocabulary;
+use crate::repair::vocabulary::{MILLISECONDS, SECONDS, is_timeout};
 use crate::value::Object;
 
-const MILLISECONDS: &[&str] = &["timeout_ms", "timeout_millis", "timeout_milliseconds"];
-const SECONDS: &[&str] = &["timeout_s", "timeout_sec", "timeout_secs", "timeout_seconds"];
-
-pub fn is_known(key: &str) -> bool {
-    [MILLISECONDS, SECONDS, &["timeout"]].iter().any(|names| vocabulary::is_among(key, names))
-}
+pub static RULE: Rule = Rule::recovery("timeout-unit", Certainty::Certain);
 
 pub fn convert(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
     let target = attempt.target;
-    let is_foreign = |key: &str| (target.renamed || !target.declares(key)) && is_known(key);
+    let is_foreign = |key: &str| (target.renamed || !target.declares(key)) && is_timeout(key);
     if !target.is(Role::Shell) || !arguments.keys().any(is_foreign) {
         return Ok(());
     }
-    let Some(own) = target.compiled.root().and_then(|root| root.fields.iter().find(|field| is_known(&field.name)))
+    let Some(own) = target.compiled.root().and_then(|root| root.fields.iter().find(|field| is_timeout(&field.name)))
     else {
         return Ok(());
     };
@@ -43,15 +42,15 @@ pub fn convert(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
         } else {
             let problem =
                 format!("could be seconds or milliseconds. Call `{}` with it in {unit}.", target.tool.spec.name);
-            return Err(Refusal::new(Rule::WrongValue, problem).in_field(&key));
+            return Err(Refusal::new(&WRONG_VALUE, problem).in_field(&key));
         };
         let amount = match (is_milliseconds, takes_milliseconds) {
             (true, false) => amount / 1000.0,
             (false, true) => amount * 1000.0,
             _ => amount,
         };
-        let rule = if is_milliseconds == takes_milliseconds { Rule::WrongFieldName } else { Rule::TimeoutUnit };
-        if key == own.name && rule != Rule::TimeoutUnit && arguments.get(&key).is_none() {
+        let rule = if is_milliseconds == takes_milliseconds { &wrong_field_name::RULE } else { &RULE };
+        if key == own.name && rule != &RULE && arguments.get(&key).is_none() {
             arguments.set(&key, value);
         } else {
             attempt.put(rule, arguments, &own.name, &key, amount.into())?;
@@ -62,7 +61,8 @@ pub fn convert(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
 
 #[cfg(test)]
 mod tests {
-    use crate::repair::Rule;
+    use crate::repair::refusal::CONFLICTING_FIELDS;
+    use crate::repair::refusal::WRONG_VALUE;
     use crate::repair::tests::{refuses, repairs, untouched};
 
     #[test]
@@ -75,7 +75,7 @@ mod tests {
 
     #[test]
     fn refuses_an_unclear_unit() {
-        refuses("Bash", r#"{"command":"a","timeout":1800}"#, Rule::WrongValue);
-        refuses("bash", r#"{"command":"a","timeout":1,"timeout_ms":5000}"#, Rule::ConflictingFields);
+        refuses("Bash", r#"{"command":"a","timeout":1800}"#, &WRONG_VALUE);
+        refuses("bash", r#"{"command":"a","timeout":1,"timeout_ms":5000}"#, &CONFLICTING_FIELDS);
     }
 }

@@ -6,22 +6,20 @@
 use super::{ignored_field, wrong_tool_name};
 use crate::json::{self, Failure, Guide};
 use crate::limits::DEEPEST_NESTING;
-use crate::repair::Rule;
 use crate::repair::attempt::{Attempt, Target};
+use crate::repair::refusal::IGNORED_FIELD;
 use crate::repair::refusal::{Refusal, Step};
+use crate::repair::rule::{Certainty, Rule};
+use crate::repair::vocabulary::{NAME_KEYS, is_envelope};
 use crate::schema::{Node, Others, Types};
 use crate::value::{Object, Value};
 
-pub const NAME_KEYS: [&str; 4] = ["name", "tool", "tool_name", "recipient_name"];
-
-pub fn is_envelope(key: &str) -> bool {
-    matches!(key, "arguments" | "input" | "parameters" | "args" | "params" | "tool_input" | "function")
-}
+pub static RULE: Rule = Rule::recovery("wrapped-arguments", Certainty::Certain);
 
 pub fn unwrap(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
     for _ in 0..DEEPEST_NESTING {
         let Some(contents) = open(attempt, arguments)? else { return Ok(()) };
-        attempt.rules.add(Rule::WrappedArguments);
+        attempt.rules.add(&RULE);
         *arguments = contents;
     }
     Err(Failure::OverLimit.into())
@@ -42,7 +40,7 @@ fn open(attempt: &Attempt<'_>, arguments: &Object) -> Step<Option<Object>> {
         return Ok((root.fields.is_empty() && stands_alone && is_empty).then(Object::default));
     }
     let refuse =
-        || Err(Refusal::new(Rule::IgnoredField, "is not a field. Send its contents at the top level.").in_field(key));
+        || Err(Refusal::new(&IGNORED_FIELD, "is not a field. Send its contents at the top level.").in_field(key));
     let contents = match value {
         Value::Object(contents) => contents.clone(),
         Value::String(text) => {
@@ -84,7 +82,8 @@ fn only_required_text(target: Target<'_>, text: &Value) -> Option<Object> {
 
 #[cfg(test)]
 mod tests {
-    use crate::repair::Rule;
+    use crate::repair::refusal::CUT_OFF;
+    use crate::repair::refusal::IGNORED_FIELD;
     use crate::repair::tests::{refuses, repairs, untouched};
 
     #[test]
@@ -97,9 +96,9 @@ mod tests {
 
     #[test]
     fn refuses_an_envelope_that_would_be_lost() {
-        refuses("read", r#"{"path":"a","arguments":{"offset":2}}"#, Rule::IgnoredField);
-        refuses("ls", r#"{"name":"bash","arguments":{"path":"a"}}"#, Rule::IgnoredField);
-        refuses("write", r#"{"input":"text"}"#, Rule::IgnoredField);
-        refuses("bash", r#"{"arguments":"{\"command\": \"rm a"}"#, Rule::CutOff);
+        refuses("read", r#"{"path":"a","arguments":{"offset":2}}"#, &IGNORED_FIELD);
+        refuses("ls", r#"{"name":"bash","arguments":{"path":"a"}}"#, &IGNORED_FIELD);
+        refuses("write", r#"{"input":"text"}"#, &IGNORED_FIELD);
+        refuses("bash", r#"{"arguments":"{\"command\": \"rm a"}"#, &CUT_OFF);
     }
 }

@@ -3,12 +3,15 @@
 //! Two spellings that disagree are refused. Where a schema gives meaning to undeclared fields, one is renamed only to
 //! supply a required field that is missing.
 
+use crate::host::Role;
 use crate::repair::attempt::Attempt;
 use crate::repair::refusal::Step;
-use crate::repair::tool::Role;
-use crate::repair::{Rule, vocabulary};
+use crate::repair::rule::{Certainty, Rule};
+use crate::repair::vocabulary;
 use crate::schema::{Others, Shape, Types};
 use crate::value::{Object, Value};
+
+pub static RULE: Rule = Rule::recovery("wrong-field-name", Certainty::Certain);
 
 /// Switches that some harnesses name in the opposite sense.
 const OPPOSITES: [(&[&str], &str); 2] =
@@ -24,7 +27,7 @@ pub fn rename_top_level(attempt: &mut Attempt<'_>, arguments: &mut Object) -> St
     for (names, opposite) in OPPOSITES {
         let Some((key, value)) = attempt.take(arguments, names) else { continue };
         match target.own(opposite).zip(value.as_loose_bool()) {
-            Some((field, on)) => attempt.put(Rule::WrongFieldName, arguments, &field.name, &key, Value::Bool(!on))?,
+            Some((field, on)) => attempt.put(&RULE, arguments, &field.name, &key, Value::Bool(!on))?,
             None => arguments.set(&key, value),
         }
     }
@@ -32,7 +35,7 @@ pub fn rename_top_level(attempt: &mut Attempt<'_>, arguments: &mut Object) -> St
 }
 
 pub fn rename(attempt: &mut Attempt<'_>, shape: &Shape, object: &mut Object) -> Step {
-    if !attempt.recovers() || shape.fields.is_empty() {
+    if shape.fields.is_empty() || object.keys().all(|key| shape.field(key).is_some()) {
         return Ok(());
     }
     let missing: Vec<_> =
@@ -58,7 +61,7 @@ pub fn rename(attempt: &mut Attempt<'_>, shape: &Shape, object: &mut Object) -> 
         {
             value = items.remove(0);
         }
-        attempt.put(Rule::WrongFieldName, object, &field.name, &key, value)?;
+        attempt.put(&RULE, object, &field.name, &key, value)?;
     }
     // The model imitates its stored calls, so they should read like the schema.
     object.0.sort_by_key(|(key, _)| shape.fields.iter().position(|field| field.name == *key).unwrap_or(usize::MAX));
@@ -67,7 +70,8 @@ pub fn rename(attempt: &mut Attempt<'_>, shape: &Shape, object: &mut Object) -> 
 
 #[cfg(test)]
 mod tests {
-    use crate::repair::Rule;
+    use crate::repair::refusal::CONFLICTING_FIELDS;
+    use crate::repair::refusal::IGNORED_FIELD;
     use crate::repair::tests::{refuses, repairs, untouched};
 
     #[test]
@@ -88,8 +92,8 @@ mod tests {
 
     #[test]
     fn never_guesses() {
-        refuses("write", r#"{"file_path":"a","filePath":"b","content":""}"#, Rule::ConflictingFields);
-        refuses("write", r#"{"directory":"a","content":""}"#, Rule::IgnoredField);
+        refuses("write", r#"{"file_path":"a","filePath":"b","content":""}"#, &CONFLICTING_FIELDS);
+        refuses("write", r#"{"directory":"a","content":""}"#, &IGNORED_FIELD);
         untouched("tag", r#"{"paths":[],"dry_runs":true}"#);
         untouched("plan", r#"{"root":{"title":"a"},"env":{"Path":"x"}}"#);
     }

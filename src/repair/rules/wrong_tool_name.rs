@@ -4,11 +4,16 @@
 //! and then nothing is reached.
 
 use super::foreign_tools::{is_editor, is_search, role_of, role_of_editor_command, role_of_search};
-use crate::repair::Rule;
+use crate::host::Role;
 use crate::repair::attempt::Attempt;
+use crate::repair::options::Options;
+use crate::repair::refusal::WRONG_VALUE;
 use crate::repair::refusal::{Refusal, Step};
-use crate::repair::tool::{Role, Tool, Toolbox};
+use crate::repair::rule::{Certainty, Rule};
+use crate::repair::tool::{Tool, Toolbox};
 use crate::value::Object;
+
+pub static RULE: Rule = Rule::recovery("wrong-tool-name", Certainty::Certain);
 
 #[derive(Clone, Copy)]
 pub enum Candidates<'a> {
@@ -70,6 +75,15 @@ pub fn candidates<'a>(toolbox: &'a Toolbox, name: &str) -> Candidates<'a> {
     }
 }
 
+/// The real name for a wrong one, where the name alone settles it.
+pub fn real_name<'a>(toolbox: &'a Toolbox, name: &str, options: &Options<'_>) -> Option<&'a str> {
+    if toolbox.named(name).is_some() || !options.allows(&RULE) {
+        return None;
+    }
+    let tool = candidates(toolbox, name).settled()?;
+    tool.compiled().is_some().then_some(&tool.spec.name)
+}
+
 impl<'a> Candidates<'a> {
     pub fn exist(self) -> bool {
         !matches!(self, Self::None)
@@ -120,7 +134,7 @@ pub fn drop_editor_command(attempt: &mut Attempt<'_>, arguments: &mut Object) ->
     let path = arguments.get("path").and_then(|path| Some(target.options.project?.resolve(path.as_str()?)));
     if role == Some(Role::Write) && path.is_some_and(|path| path.exists()) {
         let problem = format!("names a file that exists. Call `{}` to replace it.", target.tool.spec.name);
-        return Err(Refusal::new(Rule::WrongValue, problem).in_field("path"));
+        return Err(Refusal::new(&WRONG_VALUE, problem).in_field("path"));
     }
     Ok(())
 }

@@ -1,6 +1,11 @@
 //! Argument text that is not valid JSON.
 
 use super::*;
+use crate::repair::refusal::CONFLICTING_FIELDS;
+use crate::repair::refusal::CUT_OFF;
+use crate::repair::refusal::MISSING_FIELD;
+use crate::repair::refusal::OVER_LIMIT;
+use crate::repair::refusal::UNREADABLE_JSON;
 
 const EDITS: &str = r#"{"path":"a","edits":[{"oldText":"b","newText":"c"},{"oldText":"d","newText":"e"}]}"#;
 
@@ -79,16 +84,16 @@ fn keeps_invalid_escapes() {
 fn different_objects_are_several_calls() {
     assert_eq!(judge("read", r#"{"path":"a"}, {"path":"b"}{"path":"a"}"#).arguments.len(), 2);
     repairs("bash", r#"{"command":"a"}{"command":"a","description":"b"}"#, r#"{"command":"a"}"#);
-    refuses("write", r#"{"path":"a"}{"content":"b"}"#, Rule::MissingField);
+    refuses("write", r#"{"path":"a"}{"content":"b"}"#, &MISSING_FIELD);
 }
 
 #[test]
 fn never_supplies_a_last_closer() {
     for sent in [r#"{"path":"a","content":"b""#, r#"{"path":"a","content":"b"}{"pa"#, r#"{"path":"a","content":"b\"}"#]
     {
-        refuses("write", sent, Rule::CutOff);
+        refuses("write", sent, &CUT_OFF);
     }
-    refuses("edit", &EDITS[..EDITS.len() - 1], Rule::CutOff);
+    refuses("edit", &EDITS[..EDITS.len() - 1], &CUT_OFF);
 }
 
 #[test]
@@ -119,14 +124,14 @@ fn refuses_text_with_no_reading_or_two() {
     refuses(
         "edit",
         r#"{"path":"a","edits":[{"oldText":"b","newText":"c","oldText":"d","newText":"e"}]}"#,
-        Rule::ConflictingFields,
+        &CONFLICTING_FIELDS,
     );
 }
 
 #[test]
 fn ends_on_hostile_text() {
-    refuses("run_job", &format!(r#"{{"arguments":{}"#, r#"{"a":"#.repeat(10_000)), Rule::OverLimit);
-    refuses("tag", &format!(r#"{{"paths":["{}x"]}}"#, r#"a"b" ", ""#.repeat(20_000)), Rule::UnreadableJson);
+    refuses("run_job", &format!(r#"{{"arguments":{}"#, r#"{"a":"#.repeat(10_000)), &OVER_LIMIT);
+    refuses("tag", &format!(r#"{{"paths":["{}x"]}}"#, r#"a"b" ", ""#.repeat(20_000)), &UNREADABLE_JSON);
     repairs(
         "bash",
         &format!(r#"{{"command":"{}"}}"#, "a\"".repeat(50_000)),

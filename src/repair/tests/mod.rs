@@ -2,6 +2,7 @@
 
 mod json;
 mod properties;
+mod registry;
 mod replies;
 
 use once_cell::sync::Lazy;
@@ -9,6 +10,8 @@ use serde_json::{Value as Json, json};
 
 use super::*;
 use crate::project::Project;
+use crate::repair::refusal::NULL_REQUIRED;
+use crate::repair::refusal::WRONG_VALUE;
 use crate::value::{Text, Value};
 
 fn object(properties: &Json, required: &[&str]) -> Json {
@@ -54,7 +57,7 @@ pub static TOOLBOX: Lazy<Toolbox> = Lazy::new(|| {
         parameters: parameters.to_string(),
         inactive: name == "deploy",
         read_only: false,
-        pi_built_in: index < 7,
+        provenance: if index < 7 { Provenance::BuiltIn } else { Provenance::Extension },
     }))
 });
 
@@ -96,7 +99,7 @@ pub fn untouched(name: &str, sent: &str) {
 }
 
 #[track_caller]
-pub fn refuses(name: &str, sent: &str, rule: Rule) {
+pub fn refuses(name: &str, sent: &str, rule: &'static Rule) {
     let verdict = judge(name, sent);
     assert!(matches!(verdict.status, Status::Refused(_)) && verdict.rules == rule.into(), "{sent}: {verdict:?}");
 }
@@ -112,14 +115,14 @@ fn a_union_takes_the_one_branch_that_can_fit() {
     let plan = |when| format!(r#"{{"root":{{"title":"a"}},"when":{when}}}"#);
     repairs("plan", &plan(r#"{"kind":"At","hour":"7"}"#), &plan(r#"{"kind":"at","hour":7}"#));
     repairs("plan", &plan(r#"{"kind":"after","steps":"a"}"#), &plan(r#"{"kind":"after","steps":["a"]}"#));
-    refuses("plan", &plan(r#"{"kind":"at","hour":null}"#), Rule::NullRequired);
+    refuses("plan", &plan(r#"{"kind":"at","hour":null}"#), &NULL_REQUIRED);
 }
 
 #[test]
 fn what_is_only_invalid_is_left_to_the_host() {
     assert!(matches!(judge("tag", r#"{"limit":1}"#).status, Status::Invalid(_)));
     assert!(matches!(judge("plan", r#"{"root":{"title":"a"},"weight":0}"#).status, Status::Invalid(_)));
-    refuses("plan", r#"{"root":{"title":"a"},"weight":"0"}"#, Rule::WrongValue);
+    refuses("plan", r#"{"root":{"title":"a"},"weight":"0"}"#, &WRONG_VALUE);
 }
 
 #[test]

@@ -3,6 +3,19 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::repair::rules::argv_command;
+use crate::repair::rules::autolinked_path;
+use crate::repair::rules::bare_value_for_array;
+use crate::repair::rules::enum_case;
+use crate::repair::rules::flat_edit;
+use crate::repair::rules::line_range;
+use crate::repair::rules::markup_in_value;
+use crate::repair::rules::mistyped_scalar;
+use crate::repair::rules::placeholder_optional;
+use crate::repair::rules::placeholder_optional::NULL_OPTIONAL;
+use crate::repair::rules::stringified_json;
+use crate::repair::rules::timeout_unit;
+use crate::repair::rules::wrong_field_name;
 
 type Sample = (&'static str, Json);
 
@@ -59,37 +72,37 @@ fn same_key(key: &str, value: Json) -> Vec<(String, Json)> {
     vec![(key.into(), value)]
 }
 
-const FIELD_FAULTS: [(Rule, FieldFault); 14] = [
-    (Rule::NullOptional, |_, key, value| {
+static FIELD_FAULTS: [(&Rule, FieldFault); 14] = [
+    (&NULL_OPTIONAL, |_, key, value| {
         (key == "glob").then(|| vec![(key.into(), value.clone()), ("limit".into(), Json::Null)])
     }),
-    (Rule::PlaceholderOptional, |_, key, value| {
+    (&placeholder_optional::RULE, |_, key, value| {
         (key == "paths").then(|| vec![(key.into(), value.clone()), ("kinds".into(), json!("null"))])
     }),
-    (Rule::StringifiedJson, |_, key, value| {
+    (&stringified_json::RULE, |_, key, value| {
         (value.is_array() || value.is_object()).then(|| same_key(key, value.to_string().into()))
     }),
-    (Rule::BareValueForArray, |_, key, value| {
+    (&bare_value_for_array::RULE, |_, key, value| {
         value.as_array().filter(|items| items.len() == 1).map(|items| same_key(key, items[0].clone()))
     }),
-    (Rule::MistypedScalar, |_, key, value| {
+    (&mistyped_scalar::RULE, |_, key, value| {
         (value.is_number() || value.is_boolean()).then(|| same_key(key, format!(" {value} ").to_uppercase().into()))
     }),
-    (Rule::EnumCase, |_, key, _| (key == "mode").then(|| same_key(key, json!("ADD")))),
-    (Rule::AutolinkedPath, |_, key, value| {
+    (&enum_case::RULE, |_, key, _| (key == "mode").then(|| same_key(key, json!("ADD")))),
+    (&autolinked_path::RULE, |_, key, value| {
         value.as_str().filter(|_| key == "path").map(|path| same_key(key, format!("[{path}](http://{path})").into()))
     }),
-    (Rule::MarkupInValue, |_, key, value| {
+    (&markup_in_value::RULE, |_, key, value| {
         value.as_str().filter(|_| key == "path").map(|path| same_key(key, format!("{path}</｜DSML｜parameter").into()))
     }),
-    (Rule::WrongFieldName, |_, key, value| Some(same_key(&key.to_uppercase(), value.clone()))),
-    (Rule::WrongFieldName, |_, key, value| (key == "path").then(|| same_key("file_path", value.clone()))),
-    (Rule::LineRange, |_, key, value| (key == "offset").then(|| same_key("start_line", value.clone()))),
-    (Rule::TimeoutUnit, |_, key, value| {
+    (&wrong_field_name::RULE, |_, key, value| Some(same_key(&key.to_uppercase(), value.clone()))),
+    (&wrong_field_name::RULE, |_, key, value| (key == "path").then(|| same_key("file_path", value.clone()))),
+    (&line_range::RULE, |_, key, value| (key == "offset").then(|| same_key("start_line", value.clone()))),
+    (&timeout_unit::RULE, |_, key, value| {
         value.as_u64().filter(|_| key == "timeout").map(|seconds| same_key("timeout_ms", json!(seconds * 1000)))
     }),
-    (Rule::ArgvCommand, |_, key, value| (key == "command").then(|| same_key(key, json!(["bash", "-lc", value])))),
-    (Rule::FlatEdit, |tool, _, value| {
+    (&argv_command::RULE, |_, key, value| (key == "command").then(|| same_key(key, json!(["bash", "-lc", value])))),
+    (&flat_edit::RULE, |tool, _, value| {
         let edit = value.as_array().filter(|items| tool == "edit" && items.len() == 1)?[0].as_object()?;
         Some(edit.clone().into_iter().collect())
     }),

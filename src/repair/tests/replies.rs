@@ -1,6 +1,7 @@
 //! The conditions under which leaked calls are recovered.
 
 use super::*;
+use crate::repair::rules::drifted_edit;
 
 fn markup(calls: &[(&str, &str, &str)]) -> String {
     let invoke = |(name, key, value): &(&str, &str, &str)| {
@@ -24,11 +25,9 @@ fn call(name: &str, arguments: &Json) -> Block {
 }
 
 fn revise(blocks: Vec<Block>, earlier: &str) -> Revision {
-    judge_reply(
-        &TOOLBOX,
-        Reply { blocks, finished: true },
-        &Options { history: &|_| vec![earlier.into()], ..Options::default() },
-    )
+    let mut history = crate::history::History::default();
+    history.add(crate::history::Origin::User, earlier);
+    judge_reply(&TOOLBOX, Reply { blocks, finished: true }, &Options { history: &history, ..Options::default() })
 }
 
 fn recovered(revision: &Revision) -> Vec<(usize, &str)> {
@@ -83,7 +82,7 @@ fn anchors_an_edit_unless_an_earlier_call_may_change_its_file() {
     let anchors_after = |earlier| {
         let reply = Reply { blocks: vec![earlier, edit.clone()], finished: true };
         let revision = judge_reply(&TOOLBOX, reply, &Options { project: Some(&project), ..Options::default() });
-        revision.calls[1].1.rules.has(Rule::DriftedEdit)
+        revision.calls[1].1.rules.has(&drifted_edit::RULE)
     };
     assert!(anchors_after(call("read", &json!({"path": "a.py"}))));
     assert!(anchors_after(call("write", &json!({"path": "b.py", "content": ""}))));

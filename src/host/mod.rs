@@ -1,0 +1,40 @@
+//! What is particular to each host, as data: its error texts, its defaults and what it does by itself.
+
+mod pi;
+mod role;
+
+pub use pi::PI;
+pub use role::Role;
+
+/// What a host's error says went wrong with a call.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Mishap {
+    UnknownTool,
+    /// The arguments did not pass the host's validation.
+    Invalid,
+    MissingPath,
+    /// The old text of the edit at this index is not in the file.
+    MissedEdit(usize),
+    /// The old text of the edit at this index is in the file several times.
+    RepeatedEdit(usize),
+}
+
+#[derive(Debug)]
+pub struct Host {
+    pub name: &'static str,
+    /// Reads the error that a tool of some name gave.
+    pub mishap: fn(tool: &str, error: &str) -> Option<Mishap>,
+    /// Its own `read` takes these two fields, and is given the one that a call leaves out.
+    pub read_defaults: Option<[(&'static str, f64); 2]>,
+    /// It lets a tool prepare its arguments, and then forces each value into the declared type before it validates.
+    pub coerces: bool,
+}
+
+/// A host of which nothing is known: the library's.
+pub static UNKNOWN: Host = Host { name: "library", mishap: |_, _| None, read_defaults: None, coerces: false };
+
+impl Host {
+    pub fn named(name: &str) -> &'static Self {
+        [&PI].into_iter().find(|host| host.name == name).unwrap_or(&UNKNOWN)
+    }
+}
