@@ -45,7 +45,7 @@ function userSettings() {
 async function audit(paths, json) {
   const native = loadNative();
   const settings = userSettings();
-  const models = readSettings(native, settings).entries.find(({ key }) => key === "models")?.value;
+  const { models } = readSettings(native, settings).values();
   const moved = process.env.PI_CODING_AGENT_SESSION_DIR || settings.sessionDir;
   const ownFolder = moved?.replace(/^~(?=$|[\\/])/, homedir) || join(agentDir(), "sessions");
 

@@ -25,8 +25,10 @@ export function apply(ctx, config) {
   } catch (error) {
     return notice(/** @type {Error} */ (error).message);
   }
-  const client = new native.WebClient("dsh", config ?? null, logFolder());
+  const options = JSON.stringify(config);
+  const settings = new native.Settings("dsh", { merged: options, user: options });
+  const client = new native.WebClient(settings, logFolder());
   for (const text of client.notices()) notice(text);
-  if (client.option("repairEnabled")) repairCalls(ctx, new HostRepair(native, client), notice);
+  if (settings.conversation().repairEnabled) repairCalls(ctx, new HostRepair(native, settings), notice);
   offerWebTools(ctx, client, notice);
 }

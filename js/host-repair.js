@@ -3,7 +3,7 @@ import { schemaText } from "./patch.js";
 
 /**
  * @import { Native } from "./native.js"
- * @import { Toolbox, WebClient } from "./types/native.js"
+ * @import { Settings, Toolbox } from "./types/native.js"
  */
 
 export class HostRepair {
@@ -11,11 +11,11 @@ export class HostRepair {
   /** @type {{ key: string, toolbox: Toolbox } | undefined} */
   #last;
 
-  /** @param {Native} native @param {WebClient} options */
-  constructor(native, options) {
+  /** @param {Native} native @param {Settings} settings */
+  constructor(native, settings) {
     this.native = native;
-    this.scope = new native.Scope(String(options.option("models")));
-    this.#recovery = options.option("recovery") === true;
+    this.scope = settings;
+    this.#recovery = settings.conversation().recovery;
   }
 
   /**

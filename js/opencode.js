@@ -14,8 +14,9 @@ export default {
   async setup(ctx) {
     // If this throws, OpenCode logs the message and starts without the plugin.
     const native = loadNative();
-    const client = new native.WebClient("opencode", ctx.options, logFolder());
-    if (client.option("repairEnabled")) await repairCalls(ctx, new HostRepair(native, client));
+    const settings = new native.Settings("opencode", { merged: JSON.stringify(ctx.options) });
+    const client = new native.WebClient(settings, logFolder());
+    if (settings.conversation().repairEnabled) await repairCalls(ctx, new HostRepair(native, settings));
     await offerWebTools(ctx, client);
   },
 };

@@ -2,7 +2,8 @@
 
 /**
  * @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent"
- * @import { Activity, Runtime } from "./runtime.js"
+ * @import { Activity } from "../types/native.js"
+ * @import { Runtime } from "./runtime.js"
  */
 
 const NAME = "pi-deepseek-tools";
@@ -14,7 +15,7 @@ const FEATURE = "the status display";
  */
 export function showActivity(pi, runtime) {
   const { native } = runtime;
-  let tally = new native.Tally([]);
+  const log = new native.ActivityLog();
   /** @type {ExtensionContext | undefined} */
   let context;
   let hasFooter = false;
@@ -23,7 +24,7 @@ export function showActivity(pi, runtime) {
   function showFooter(ctx) {
     const hadFooter = hasFooter;
     hasFooter = ctx.hasUI && runtime.covers(ctx.model?.provider, ctx.model?.id);
-    if (hasFooter || hadFooter) ctx.ui.setStatus(NAME, hasFooter ? tally.footer() : undefined);
+    if (hasFooter || hadFooter) ctx.ui.setStatus(NAME, hasFooter ? log.footer() : undefined);
   }
 
   const recount = runtime.safely(FEATURE, (_event, ctx) => {
@@ -31,7 +32,7 @@ export function showActivity(pi, runtime) {
     const stored = ctx.sessionManager
       .getBranch()
       .flatMap((entry) => (entry.type === "custom" && entry.customType === NAME ? asJson(entry.data) : []));
-    tally = new native.Tally(stored);
+    log.recount(stored);
     showFooter(ctx);
   });
   pi.on("session_start", recount);
@@ -42,21 +43,21 @@ export function showActivity(pi, runtime) {
   );
 
   // A full disk must not undo the repair that is being recorded.
-  const record = runtime.safely(FEATURE, (/** @type {Activity} */ { kind, tool, rules }, ctx) => {
-    pi.appendEntry(NAME, JSON.parse(tally.record(kind, tool, rules)));
-    if (kind === "repaired" && hasFooter) ctx.ui.setStatus(NAME, tally.footer());
+  const record = runtime.safely(FEATURE, (/** @type {Activity} */ activity, ctx) => {
+    pi.appendEntry(NAME, JSON.parse(log.record(activity)));
+    if (hasFooter) ctx.ui.setStatus(NAME, log.footer());
   });
   runtime.record = (activity) => context && record(activity, context);
 
   pi.registerEntryRenderer(NAME, (entry, _options, theme) => {
     const stored = asJson(entry.data);
-    if (native.transcriptLine(stored, 0) === null) return undefined;
+    if (native.transcriptLines(stored, 0).length === 0) return undefined;
     let drawn = { width: -1, lines: [""] };
     return {
       // Pi draws the whole transcript for every frame.
       render(width) {
         if (width !== drawn.width)
-          drawn = { width, lines: [theme.fg("dim", native.transcriptLine(stored, width) ?? "")] };
+          drawn = { width, lines: native.transcriptLines(stored, width).map((line) => theme.fg("dim", line)) };
         return drawn.lines;
       },
       invalidate() {},
@@ -65,7 +66,7 @@ export function showActivity(pi, runtime) {
 
   pi.registerCommand("deepseek-tools", {
     description: "Show what pi-deepseek-tools covers and what it did in this conversation",
-    handler: async (_arguments, ctx) => (await import("./status.js")).showStatus(runtime, tally, ctx),
+    handler: async (_arguments, ctx) => (await import("./status.js")).showStatus(runtime, log, ctx),
   });
 }
 

@@ -4,25 +4,10 @@ import { readSettings } from "./settings.js";
 /**
  * @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent"
  * @import { Native } from "../native.js"
- * @import { Scope, SettingEntry } from "../types/native.js"
- */
-
-/**
- * Something a feature did, in names only.
- * @typedef {object} Activity
- * @property {"repaired" | "refused" | "blocked" | "retried" | "nudged" | "stopped" | "billed"} kind
- * @property {string[]} rules
- * @property {string} [tool]
- */
-
-/**
- * One row of the status report.
- * @typedef {{ label: string, value: string }} StatusRow
+ * @import { Activity, ConversationSettings, Settings, StatusRow } from "../types/native.js"
  */
 
 export class Runtime {
-  /** @type {SettingEntry[]} */
-  entries = [];
   /** Each setting's value by key, from `session_start` on. @type {Record<string, string | number | boolean>} */
   settings = {};
   /** Why this copy does nothing, if it does not. @type {string | undefined} */
@@ -33,9 +18,8 @@ export class Runtime {
   statusRows = [];
 
   #pi;
-  /** @type {Scope | undefined} */
-  #scope;
-  #last = { provider: "", model: "", covered: false };
+  /** @type {Settings | undefined} */
+  #resolved;
 
   /**
    * @param {ExtensionAPI} pi
@@ -48,13 +32,20 @@ export class Runtime {
     this.notice = notice;
     pi.on("session_start", () => {
       if (this.dormant) return;
-      const { entries, notices } = readSettings(native, pi.getSettings());
-      this.entries = entries;
-      this.settings = Object.fromEntries(entries.map(({ key, value }) => [key, value]));
-      this.#scope = new native.Scope(String(this.settings.models));
-      this.#last = { provider: "", model: "", covered: false };
-      for (const text of notices) notice(text);
+      this.#resolved = readSettings(native, pi.getSettings());
+      this.settings = this.#resolved.values();
+      for (const text of this.#resolved.notices()) notice(text);
     });
+  }
+
+  /** The settings as the core holds them: the defaults until `session_start`. */
+  get resolved() {
+    return this.#resolved ?? new this.native.Settings("pi", {});
+  }
+
+  /** @returns {ConversationSettings} */
+  conversationSettings() {
+    return this.resolved.conversation();
   }
 
   /**
@@ -70,15 +61,12 @@ export class Runtime {
   }
 
   /**
-   * Whether a model is in scope. Every hook asks, so the last answer is kept.
+   * Whether a model is in scope.
    * @param {string} [provider]
    * @param {string} [model]
    */
   covers(provider = "", model = "") {
-    if (provider !== this.#last.provider || model !== this.#last.model) {
-      this.#last = { provider, model, covered: this.#scope?.covers(provider, model) ?? false };
-    }
-    return this.#last.covered;
+    return this.#resolved?.covers(provider, model) ?? false;
   }
 
   /** @param {string} feature */

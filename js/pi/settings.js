@@ -9,12 +9,14 @@ import { join } from "node:path";
 export const agentDir = () =>
   process.env.PI_CODING_AGENT_DIR?.replace(/^~(?=$|[\\/])/, homedir) || join(homedir(), ".pi", "agent");
 
+export const userSettingsPath = () => join(agentDir(), "settings.json");
+
 /** Pi hands out only the merged settings, and some may come from the user's file alone. */
-function userSection() {
+function userSettings() {
   try {
-    return JSON.parse(new TextDecoder().decode(readFileSync(join(agentDir(), "settings.json")))).deepseekTools ?? null;
+    return readFileSync(userSettingsPath(), "utf8");
   } catch {
-    return null;
+    return undefined;
   }
 }
 
@@ -25,6 +27,5 @@ function userSection() {
 export function readSettings(native, piSettings) {
   const names = Object.keys(process.env).filter((name) => name.startsWith("PI_DEEPSEEK_TOOLS_"));
   const variables = Object.fromEntries(names.map((name) => [name, process.env[name] ?? ""]));
-  const merged = /** @type {{ deepseekTools?: unknown }} */ (piSettings).deepseekTools ?? null;
-  return native.resolveSettings(variables, merged, merged && userSection());
+  return new native.Settings("pi", { variables, merged: JSON.stringify(piSettings), user: userSettings() });
 }

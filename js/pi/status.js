@@ -3,22 +3,20 @@ import { writeSync } from "node:fs";
 
 /**
  * @import { ExtensionContext } from "@earendil-works/pi-coding-agent"
- * @import { Tally } from "../types/native.js"
+ * @import { ActivityLog } from "../types/native.js"
  * @import { Runtime } from "./runtime.js"
  */
 
 /**
  * @param {Runtime} runtime
- * @param {Tally} tally
+ * @param {ActivityLog} log
  * @param {ExtensionContext} ctx
  */
-export async function showStatus(runtime, tally, ctx) {
+export async function showStatus(runtime, log, ctx) {
   const { model } = ctx;
   const rows = runtime.statusRows.map((rowsOf) => runtime.safely("the status report", () => rowsOf(ctx))(null, ctx));
-  const report = tally.report({
-    model: model ? `${model.provider}/${model.id}` : null,
-    covered: runtime.covers(model?.provider, model?.id),
-    settings: runtime.entries,
+  const report = log.overview(runtime.resolved, {
+    model: model && { provider: model.provider, id: model.id },
     rows: (await Promise.all(rows)).flatMap((some) => some ?? []),
     tokens: promptTokens(ctx),
   });

@@ -5,8 +5,8 @@ import { agentDir } from "./settings.js";
 /**
  * @import { ExtensionAPI, ExtensionContext, ToolDefinition } from "@earendil-works/pi-coding-agent"
  * @import { Native } from "../native.js"
- * @import { WebTool } from "../types/native.js"
- * @import { Runtime, StatusRow } from "./runtime.js"
+ * @import { StatusRow, WebTool } from "../types/native.js"
+ * @import { Runtime } from "./runtime.js"
  * @typedef {ToolDefinition<any, { outline?: string[] }>} Definition
  */
 
@@ -17,7 +17,7 @@ import { agentDir } from "./settings.js";
  * @returns {Promise<() => Promise<StatusRow[]>>} the tools' rows in the status report
  */
 export async function registerWebTools(pi, runtime, { modelRegistry }) {
-  const client = new runtime.native.WebClient("pi", runtime.settings, agentDir());
+  const client = new runtime.native.WebClient(runtime.resolved, agentDir());
   const web = new WebTools(client, {
     providers: async () => ({
       providerKey: await modelRegistry.getApiKeyForProvider("deepseek"),

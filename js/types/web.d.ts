@@ -1,3 +1,5 @@
+import type { Settings } from "./native.js";
+
 export type WebService = "deepseek" | "zhihu";
 
 export interface WebTool {
@@ -56,8 +58,8 @@ export class WebCall {
 }
 
 export class WebClient {
-  constructor(host: "pi" | "opencode" | "dsh", options: unknown, logFolder: string);
-  option(key: string): string | number | boolean | null;
+  constructor(settings: Settings, logFolder: string);
+  option(key: string): boolean;
   notices(): string[];
   tools(): WebTool[];
   keyVariables(service: WebService): string[];

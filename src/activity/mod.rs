@@ -1,11 +1,15 @@
 //! What the extension did in a conversation, as names and counts.
 
+mod latest;
+mod layout;
 pub mod report;
+mod sketch;
 mod tally;
 
 use serde::{Deserialize, Serialize};
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
+pub use latest::Latest;
+pub use sketch::{sketch, sketch_text};
 pub use tally::{Counts, Tally};
 
 use crate::text::label;
@@ -21,6 +25,7 @@ const MOST_RULES: usize = 32;
 pub enum Kind {
     Repaired,
     Refused,
+    Asked,
     Blocked,
     Retried,
     Nudged,
@@ -33,6 +38,7 @@ impl Kind {
         match self {
             Self::Repaired => "repaired",
             Self::Refused => "refused",
+            Self::Asked => "asked",
             Self::Blocked => "blocked",
             Self::Retried => "retried",
             Self::Nudged => "nudged",
@@ -50,6 +56,9 @@ pub struct Record {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tool: Option<String>,
     pub rules: Vec<String>,
+    /// The dialect of markup that leaked. The history keeps no other trace of it once the reply is repaired.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dialect: Option<String>,
 }
 
 impl Record {
@@ -61,13 +70,17 @@ impl Record {
                 labels.push(rule);
             }
         }
-        Self { version: FORMAT_VERSION, kind, tool: tool.map(label), rules: labels }
+        Self { version: FORMAT_VERSION, kind, tool: tool.map(label), rules: labels, dialect: None }
+    }
+
+    pub fn with_dialect(self, dialect: Option<&str>) -> Self {
+        Self { dialect: dialect.map(label), ..self }
     }
 
     /// Reads a stored entry's `data`. `None` when it is damaged or of another version.
     pub fn read(json: &str) -> Option<Self> {
         let stored = serde_json::from_str::<Self>(json).ok().filter(|stored| stored.version == FORMAT_VERSION)?;
-        Some(Self::new(stored.kind, stored.tool.as_deref(), &stored.rules))
+        Some(Self::new(stored.kind, stored.tool.as_deref(), &stored.rules).with_dialect(stored.dialect.as_deref()))
     }
 
     /// A stopped run shows its own error, and a billed call its own result.
@@ -75,29 +88,22 @@ impl Record {
         !matches!(self.kind, Kind::Stopped | Kind::Billed)
     }
 
-    /// The transcript's line, at most `width` columns wide.
-    pub fn line(&self, width: usize) -> String {
+    /// What the transcript shows: one line, or more where `width` would cut a name.
+    pub fn lines(&self, width: usize) -> Vec<String> {
+        layout::wrap(&format!("deepseek-tools: {}", self.summary()), (" ", "   "), width)
+    }
+
+    fn summary(&self) -> String {
         let tool = self.tool.as_ref().map(|tool| format!(" {tool}")).unwrap_or_default();
         let rules = if self.rules.is_empty() { String::new() } else { format!(" ({})", self.rules.join(", ")) };
-        fit(format!(" deepseek-tools: {}{tool}{rules}", self.kind.name()), width)
+        format!("{}{tool}{rules}", self.kind.name())
     }
-}
-
-fn fit(line: String, width: usize) -> String {
-    if line.width() <= width {
-        return line;
-    }
-    let mut used = 0;
-    let kept = line.chars().take_while(|letter| {
-        used += letter.width().unwrap_or(0);
-        used < width
-    });
-    kept.chain((width > 0).then_some('…')).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use unicode_width::UnicodeWidthStr;
 
     use super::*;
 
@@ -106,9 +112,17 @@ mod tests {
         let record = Record::new(Kind::Repaired, Some("read"), &["a".into(), "b".into(), "a".into()]);
         let json = r#"{"version":1,"kind":"repaired","tool":"read","rules":["a","b"]}"#;
         assert_eq!(serde_json::to_string(&record).unwrap(), json);
-        assert_eq!(record.line(80), " deepseek-tools: repaired read (a, b)");
+        assert_eq!(record.lines(80), [" deepseek-tools: repaired read (a, b)"]);
+        assert_eq!(record.lines(34), [" deepseek-tools: repaired read (a,", "   b)"]);
         assert_eq!(Record::read(json), Some(record));
         assert_eq!(Record::read(&json.replace('1', "2")), None);
+    }
+
+    #[test]
+    fn the_dialect_is_stored_and_read_back() {
+        let json = serde_json::to_string(&Record::new(Kind::Asked, None, &[]).with_dialect(Some("dsml"))).unwrap();
+        assert_eq!(json, r#"{"version":1,"kind":"asked","rules":[],"dialect":"dsml"}"#);
+        assert_eq!(Record::read(&json).unwrap().dialect.as_deref(), Some("dsml"));
     }
 
     proptest! {
@@ -119,9 +133,10 @@ mod tests {
             tool in "[a-z工具\u{0}-\u{a0}\u{202e}]{0,90}", width in 0..120_usize
         ) {
             let json = serde_json::json!({"version": 1, "kind": "refused", "tool": tool, "rules": [tool]});
-            let line = Record::read(&json.to_string()).unwrap().line(width);
-            prop_assert!(line.width() <= width);
-            prop_assert!(!line.contains(|letter: char| letter.is_control() || letter == '\u{202e}'), "{:?}", line);
+            for line in Record::read(&json.to_string()).unwrap().lines(width) {
+                prop_assert!(line.width() <= width);
+                prop_assert!(!line.contains(|letter: char| letter.is_control() || letter == '\u{202e}'), "{:?}", line);
+            }
         }
     }
 }

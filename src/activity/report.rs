@@ -1,138 +1,136 @@
-//! The text of `/deepseek-tools`.
+//! The text of `/deepseek-tools` and `/deepseek-tools settings`.
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
 use serde_json::Value;
-use unicode_width::UnicodeWidthStr;
 use url::Url;
 
+use super::layout::{Row, fit, height, section};
 use super::{Counts, Kind, Tally};
-use crate::text::label;
+use crate::settings::{Entry, Settings, Source, ValueType, is_deepseek_v4_or_later};
 
-/// The features that are on by default or opt-in by one switch, each with that switch.
-const FEATURES: [(&str, &str); 5] = [
-    ("repair", "repairEnabled"),
-    ("recovery", "recovery"),
-    ("guidance", "selectionGuidance"),
-    ("strict Serena", "strictSerena"),
-    ("run guard", "runGuard"),
-];
+/// The overview fits a terminal of 80 by 24, beside Pi's editor and footer.
+const MOST_LINES: usize = 18;
+const WIDTH: usize = 78;
+/// Leaves room for a row's name on the same line.
+const VALUE_WIDTH: usize = 60;
 
-#[derive(Debug, Deserialize)]
-pub struct Status {
-    /// `provider/id`
-    model: Option<String>,
-    covered: bool,
-    settings: Vec<Setting>,
+const TITLE: &str = concat!("pi-deepseek-tools ", env!("CARGO_PKG_VERSION"));
+const FEATURES: [&str; 4] = ["repairEnabled", "recovery", "selectionGuidance", "runGuard"];
+
+#[derive(Debug)]
+pub struct Report<'a> {
+    pub settings: &'a Settings,
+    pub tally: &'a Tally,
+    /// The provider and the id.
+    pub model: Option<(String, String)>,
     /// What the features say of themselves.
-    rows: Vec<Row>,
-    tokens: PromptTokens,
+    pub rows: Vec<Row>,
+    pub cached_tokens: f64,
+    pub uncached_tokens: f64,
 }
 
-#[derive(Debug, Deserialize)]
-struct Setting {
-    key: String,
-    variable: String,
-    value: Value,
-    source: String,
-    secret: bool,
-}
+impl Report<'_> {
+    /// The features' rows give way, last first, until the rest fits.
+    pub fn overview(&self) -> String {
+        let with = |shown: usize| {
+            let mut rows = self.scope();
+            rows.extend_from_slice(&self.rows[..shown]);
+            if shown < self.rows.len() {
+                rows.push(("…".into(), format!("{} more in /deepseek-tools settings", self.rows.len() - shown)));
+            }
+            let more = "More: /deepseek-tools settings | last | on | off".into();
+            [section(TITLE, &rows), section("This conversation", &self.totals()), more].join("\n")
+        };
+        (1..=self.rows.len()).rev().map(with).find(|text| height(text, WIDTH) <= MOST_LINES).unwrap_or_else(|| with(0))
+    }
 
-#[derive(Debug, Deserialize)]
-struct Row {
-    label: String,
-    value: String,
-}
-
-#[derive(Debug, Deserialize)]
-struct PromptTokens {
-    cached: f64,
-    uncached: f64,
-}
-
-type Rows = Vec<(String, String)>;
-
-impl Status {
-    pub fn report(&self, tally: &Tally) -> String {
-        let sections = [
-            // The longest section comes first, since a terminal shows the end.
-            ("Settings", self.settings.iter().map(|setting| (setting.key.clone(), setting.describe())).collect()),
-            (concat!("pi-deepseek-tools ", env!("CARGO_PKG_VERSION")), self.overview()),
-            ("Inactive", self.inactive()),
-            ("This conversation", self.totals(tally)),
-            ("By rule", breakdown(&tally.by_rule)),
-            ("By tool", breakdown(&tally.by_tool)),
+    pub fn details(&self) -> String {
+        let rows = |of_web: bool| {
+            let entries = self.settings.entries.iter().filter(|entry| entry.setting.service().is_some() == of_web);
+            entries.map(|entry| (entry.setting.key.into(), format!("{} ({})", value(entry), source(entry)))).collect()
+        };
+        // A terminal shows the end, so what matters least comes first.
+        let sections: [(&str, Vec<Row>); 5] = [
+            ("Web tools", rows(true)),
+            ("By tool", breakdown(&self.tally.by_tool)),
+            ("By rule", breakdown(&self.tally.by_rule)),
+            ("Settings", rows(false)),
+            (TITLE, self.rows.clone()),
         ];
         let sections = sections.iter().filter(|(_, rows)| !rows.is_empty());
         sections.map(|(title, rows)| section(title, rows)).collect::<Vec<_>>().join("\n\n")
     }
 
-    fn setting(&self, key: &str) -> Option<&Setting> {
-        self.settings.iter().find(|setting| setting.key == key)
-    }
-
-    fn overview(&self) -> Rows {
-        let scope = if self.covered { "in scope" } else { "out of scope" };
-        let model = self.model.as_ref().map_or("none selected".into(), |model| format!("{model} ({scope})"));
-        let mut rows = vec![("Model".into(), model)];
-        if let (false, Some(model), Some(models)) = (self.covered, &self.model, self.setting("models")) {
-            let list = format!("{},{model}", models.value.as_str().unwrap_or_default());
-            rows.push(("To include it".into(), format!("{}='{list}'", models.variable)));
-            if models.source != "variable" {
-                rows.push((String::new(), "or that list as deepseekTools.models in settings.json".into()));
+    fn scope(&self) -> Vec<Row> {
+        let Settings { scope, disabled_rules, .. } = self.settings;
+        let mut rows = Vec::new();
+        match &self.model {
+            None => rows.push(("Model", "none selected".into())),
+            Some((provider, id)) if scope.covers(provider, id) => {
+                rows.push(("Model", format!("{provider}/{id} (in scope)")))
+            }
+            Some((provider, id)) => {
+                let family = if is_deepseek_v4_or_later(id) { ", or add the word deepseek to models" } else { "" };
+                rows.push(("Model", format!("{provider}/{id} (out of scope)")));
+                rows.push(("To include it", format!("/deepseek-tools on{family}")));
             }
         }
-        rows.extend(self.rows.iter().map(|row| (row.label.clone(), row.value.clone())));
-        rows
+        let models = self.settings.entry("models").expect("every host has a scope");
+        rows.push(("Scope", format!("{} ({})", fit(scope.to_string(), 2 * VALUE_WIDTH), source(models))));
+        let off: Vec<_> =
+            FEATURES.iter().filter(|key| !self.settings.switch(key)).chain(disabled_rules).copied().collect();
+        if !off.is_empty() {
+            rows.push(("Switched off", fit(off.join(", "), VALUE_WIDTH)));
+        }
+        rows.into_iter().map(|(name, value)| (name.into(), value)).collect()
     }
 
-    fn totals(&self, tally: &Tally) -> Rows {
-        let list = |kinds: &[Kind]| list(kinds.iter().map(|&kind| (kind, tally.of(kind))));
-        let PromptTokens { cached, uncached } = self.tokens;
-        let cache = match cached + uncached {
+    fn totals(&self) -> Vec<Row> {
+        let list = |kinds: &[Kind]| list(kinds.iter().map(|&kind| (kind, self.tally.of(kind))));
+        let cached = self.cached_tokens;
+        let cache = match cached + self.uncached_tokens {
             all if all > 0.0 => format!("{:.1}% hit rate ({cached} of {all} prompt tokens)", 100.0 * cached / all),
             _ => "no usage reported yet".into(),
         };
         let mut rows = vec![
-            ("Calls".into(), list(&[Kind::Repaired, Kind::Refused, Kind::Blocked])),
+            ("Calls".into(), list(&[Kind::Repaired, Kind::Refused, Kind::Asked, Kind::Blocked])),
             ("Run guard".into(), list(&[Kind::Retried, Kind::Nudged, Kind::Stopped])),
-            ("Prompt cache".into(), cache),
         ];
-        if tally.of(Kind::Billed) > 0 {
+        let rules = by_count(&self.tally.by_rule).into_iter().map(|(rule, counts)| format!("{rule} {}", total(counts)));
+        let rules: Vec<_> = rules.collect();
+        if !rules.is_empty() {
+            let first = |count: usize| rules[..count].join(", ") + if count < rules.len() { ", …" } else { "" };
+            let fitting = (1..=rules.len()).map(first).take_while(|text| text.len() <= VALUE_WIDTH).last();
+            rows.push(("Rules".into(), fitting.unwrap_or_else(|| first(1))));
+        }
+        rows.push(("Prompt cache".into(), cache));
+        if self.tally.of(Kind::Billed) > 0 {
             rows.push(("Paid calls".into(), list(&[Kind::Billed])));
         }
         rows
     }
+}
 
-    fn inactive(&self) -> Rows {
-        let is_off = |key| self.setting(key).is_some_and(|setting| setting.value == false);
-        let reason = |key| match key {
-            _ if is_off(key) => Some(format!("{key} is off")),
-            "recovery" if is_off("repairEnabled") => Some("repairEnabled is off".into()),
-            _ => (!self.covered).then(|| "the model is out of scope".into()),
-        };
-        FEATURES.iter().filter_map(|&(feature, key)| Some((feature.into(), reason(key)?))).collect()
+fn value(Entry { setting, value, .. }: &Entry) -> String {
+    match value {
+        Value::String(text) if text.is_empty() => "not set".into(),
+        _ if setting.value_type.is_secret(value) => "set, not shown".into(),
+        Value::Bool(on) => if *on { "on" } else { "off" }.into(),
+        Value::String(text) if matches!(setting.value_type, ValueType::Address(_)) || text.contains("://") => {
+            address(text)
+        }
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
     }
 }
 
-impl Setting {
-    fn describe(&self) -> String {
-        let value = match &self.value {
-            Value::String(text) if text.is_empty() => "not set".into(),
-            _ if self.secret => "set, not shown".into(),
-            Value::Bool(on) => if *on { "on" } else { "off" }.into(),
-            Value::String(text) if self.key.ends_with("Url") || text.contains("://") => address(text),
-            Value::String(text) => text.clone(),
-            other => other.to_string(),
-        };
-        let source = match self.source.as_str() {
-            "project" => "project settings",
-            "user" => "user settings",
-            "variable" => &format!("variable {}", self.variable),
-            other => other,
-        };
-        format!("{value} ({source})")
+fn source(entry: &Entry) -> String {
+    match entry.source {
+        Source::Variable => format!("variable {}", entry.setting.variable()),
+        Source::Project => "project settings".into(),
+        Source::User => "user settings".into(),
+        Source::Default => "default".into(),
     }
 }
 
@@ -151,19 +149,18 @@ fn list(counts: impl Iterator<Item = (Kind, u64)>) -> String {
     counts.map(|(kind, count)| format!("{count} {}", kind.name())).collect::<Vec<_>>().join(", ")
 }
 
-fn breakdown(names: &BTreeMap<String, Counts>) -> Rows {
-    let mut names: Vec<_> = names.iter().collect();
-    names.sort_by_key(|(_, counts)| std::cmp::Reverse(counts.values().sum::<u64>()));
-    names.into_iter().map(|(name, counts)| (name.clone(), list(counts.clone().into_iter()))).collect()
+fn total(counts: &Counts) -> u64 {
+    counts.values().sum()
 }
 
-fn section(title: &str, rows: &Rows) -> String {
-    let names: Vec<_> = rows.iter().map(|(name, _)| label(name)).collect();
-    let column = names.iter().map(|name| name.width()).max().unwrap_or(0);
-    let lines = names.iter().zip(rows).map(|(name, (_, value))| {
-        format!("\n  {name}{}  {}", " ".repeat(column - name.width()), value.replace(char::is_control, "?"))
-    });
-    std::iter::once(title.to_owned()).chain(lines).collect()
+fn by_count(names: &BTreeMap<String, Counts>) -> Vec<(&String, &Counts)> {
+    let mut names: Vec<_> = names.iter().collect();
+    names.sort_by_key(|(_, counts)| std::cmp::Reverse(total(counts)));
+    names
+}
+
+fn breakdown(names: &BTreeMap<String, Counts>) -> Vec<Row> {
+    by_count(names).into_iter().map(|(name, counts)| (name.clone(), list(counts.clone().into_iter()))).collect()
 }
 
 #[cfg(test)]
@@ -172,32 +169,37 @@ mod tests {
 
     use super::*;
     use crate::activity::Record;
+    use crate::settings::Host;
 
-    #[test]
-    fn the_report_of_a_model_out_of_scope() {
-        let setting = |key: &str, value: Value, source: &str| {
-            let variable = format!("PI_DEEPSEEK_TOOLS_{}", key.to_uppercase());
-            json!({"key": key, "variable": variable, "value": value, "source": source, "secret": key == "key" || key == "apiKeyEnv"})
-        };
-        let status = json!({
-            "model": "deepseek/deepseek-v4-pro",
-            "covered": false,
-            "settings": [
-                setting("models", json!("opencode-go/deepseek-v4*"), "default"),
-                setting("repairEnabled", json!(false), "project"),
-                setting("key", json!("hunter2"), "variable"),
-                setting("apiKeyEnv", json!("sk-hunter2"), "user"),
-                setting("baseUrl", json!("https://me:hunter2@gateway.test/hunter2?key=hunter2"), "user"),
-                setting("otherUrl", json!("me:hunter2@gateway.test"), "user"),
-            ],
-            "rows": [{"label": "Serena", "value": "not \u{1b}[2Jfound"}],
-            "tokens": {"cached": 900, "uncached": 100},
+    fn texts(rows: Vec<Row>) -> [String; 2] {
+        let given = json!({
+            "repairEnabled": false,
+            "disabledRules": "dead-reply",
+            "deepseekApiKey": "hunter2",
+            "deepseekApiKeyEnv": "hunter2",
+            "deepseekBaseUrl": "https://me:hunter2@gateway.test/hunter2?key=hunter2",
+            "zhihuBaseUrl": "me:hunter2@gateway.test",
         });
         let mut tally = Tally::default();
         tally.add(&Record::new(Kind::Repaired, Some("read"), &["one".into(), "two".into()]));
         tally.add(&Record::new(Kind::Refused, Some("write"), &["two".into()]));
-        let report = serde_json::from_value::<Status>(status).unwrap().report(&tally);
-        assert!(!report.contains("hunter2"));
-        insta::assert_snapshot!(report.replace(env!("CARGO_PKG_VERSION"), "VERSION"));
+        let settings = &Settings::of_user(Host::Pi, &given);
+        let model = Some(("deepseek".into(), "deepseek-flash".into()));
+        let report = Report { settings, tally: &tally, model, rows, cached_tokens: 900.0, uncached_tokens: 100.0 };
+        [report.overview(), report.details()]
+    }
+
+    #[test]
+    fn the_reports_of_a_model_out_of_scope() {
+        let both = texts(vec![("Serena".into(), "not \u{1b}[2Jfound".into())]).join("\n\n---\n\n");
+        assert!(!both.contains("hunter2"));
+        insta::assert_snapshot!(both.replace(env!("CARGO_PKG_VERSION"), "VERSION"));
+    }
+
+    #[test]
+    fn rows_that_do_not_fit_the_overview_are_in_the_details() {
+        let [overview, details] = texts((0..12).map(|number| (format!("row{number}"), "word ".repeat(20))).collect());
+        assert!(overview.contains("row2") && overview.contains("9 more"), "{overview}");
+        assert!(height(&overview, WIDTH) <= MOST_LINES && details.contains("row11"));
     }
 }

@@ -32,9 +32,9 @@ impl Tally {
         self.total.get(&kind).copied().unwrap_or(0)
     }
 
+    /// It claims no more than we know: the host might have run a call that we repaired.
     pub fn footer(&self) -> String {
-        let saved = self.of(Kind::Repaired);
-        format!("deepseek-tools: {saved} {} saved", if saved == 1 { "call" } else { "calls" })
+        format!("deepseek-tools: {} repaired", self.of(Kind::Repaired))
     }
 }
 

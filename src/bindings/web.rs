@@ -7,6 +7,7 @@ use napi::{Error, Result};
 use napi_derive::napi;
 use serde_json::{Value, from_value, to_value};
 
+use super::settings::Settings;
 use crate::web::{Call, Client, Options, Tool};
 
 #[napi]
@@ -15,13 +16,14 @@ pub struct WebClient(Rc<Client>);
 #[napi]
 impl WebClient {
     #[napi(constructor, catch_unwind)]
-    pub fn new(host: Value, options: Value, log_folder: String) -> Result<Self> {
-        Ok(Self(Rc::new(Client::new(Options::read(from_value(host)?, &options), Path::new(&log_folder)))))
+    pub fn new(settings: &Settings, log_folder: String) -> Self {
+        Self(Rc::new(Client::new(Options::new(settings.0.clone()), Path::new(&log_folder))))
     }
 
+    /// One of the web tools' switches.
     #[napi(catch_unwind)]
-    pub fn option(&self, key: String) -> Option<Value> {
-        self.0.options.values.get(&key).cloned()
+    pub fn option(&self, key: String) -> bool {
+        self.0.options.switch(&key)
     }
 
     #[napi(catch_unwind)]

@@ -1,70 +1,37 @@
-//! The settings, and where each may come from.
+//! Resolves the settings of every host from its variables, its project and its user.
 
-mod kind;
+mod given;
 mod scope;
+mod table;
+#[cfg(test)]
+mod tests;
+mod value_type;
 
 use std::collections::HashMap;
 
-use serde::Serialize;
+use serde::Deserialize;
 use serde_json::Value;
 
-pub use kind::{Kind, is_plainly_a_variable, is_variable_name};
-pub use scope::Scope;
+use given::{Configuration, Given};
+pub use scope::{Scope, is_deepseek_v4_or_later};
+pub use table::{DEEPSEEK_VARIABLE, DEFAULT_MODELS, Setting};
+use table::{SERVICES, TABLE, settings_of};
+use value_type::names;
+pub use value_type::{ValueType, is_plainly_a_variable, is_variable_name};
 
 use crate::text::{label, same_name};
 
 const VARIABLE_PREFIX: &str = "PI_DEEPSEEK_TOOLS_";
-pub const DEFAULT_MODELS: &str = "opencode-go/deepseek-v4*";
 
-#[derive(Debug)]
-pub struct Setting {
-    /// Its name under `deepseekTools`. The variable is the same words in capitals.
-    pub key: &'static str,
-    pub kind: Kind,
-    /// A cloned project must not be able to spend the user's money or redirect a key.
-    pub user_only: bool,
-}
-
-impl Setting {
-    const fn anywhere(key: &'static str, kind: Kind) -> Self {
-        Self { key, kind, user_only: false }
-    }
-
-    pub fn variable(&self) -> String {
-        let mut variable = String::from(VARIABLE_PREFIX);
-        for letter in self.key.chars() {
-            if letter.is_ascii_uppercase() {
-                variable.push('_');
-            }
-            variable.push(letter.to_ascii_uppercase());
-        }
-        variable
-    }
-
-    fn is_named(&self, key: &str) -> bool {
-        same_name(self.key, key.strip_prefix(VARIABLE_PREFIX).unwrap_or(key))
-    }
-
-    fn find_in<'a>(&self, section: &'a Value) -> Option<&'a Value> {
-        section.as_object()?.iter().rev().find(|(key, _)| self.is_named(key)).map(|(_, value)| value)
-    }
-}
-
-static SETTINGS: [Setting; 6] = [
-    Setting::anywhere("models", Kind::Models),
-    Setting::anywhere("repairEnabled", Kind::Switch(true)),
-    Setting::anywhere("recovery", Kind::Switch(true)),
-    Setting::anywhere("selectionGuidance", Kind::Switch(true)),
-    Setting::anywhere("strictSerena", Kind::Switch(false)),
-    Setting::anywhere("runGuard", Kind::Switch(true)),
-];
-
-fn all() -> impl Iterator<Item = &'static Setting> {
-    SETTINGS.iter().chain(crate::web::settings())
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
+pub enum Host {
+    Pi,
+    OpenCode,
+    Dsh,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Source {
     Variable,
     Project,
@@ -72,113 +39,164 @@ pub enum Source {
     Default,
 }
 
-/// Where settings are looked for, strongest first.
+/// Where settings are looked for, strongest first. The texts are JSON: Pi's whole settings, or a plugin's options.
 #[derive(Debug, Default)]
 pub struct Layers {
     pub variables: HashMap<String, String>,
-    /// `deepseekTools` as the host merged it from the project's and the user's files.
-    pub merged: Value,
-    /// `deepseekTools` in the user's own file.
-    pub user: Value,
+    /// What the host merged from the project's and the user's configuration.
+    pub merged: String,
+    /// The user's own configuration. What is merged and not here counts as the project's.
+    pub user: String,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone)]
 pub struct Entry {
-    pub key: &'static str,
-    pub variable: String,
+    pub setting: &'static Setting,
     pub value: Value,
     pub source: Source,
-    pub secret: bool,
 }
 
-#[derive(Debug, Serialize)]
-pub struct Resolved {
+#[derive(Debug, Clone)]
+pub struct Settings {
+    pub host: Host,
+    /// One for each setting that the host has.
     pub entries: Vec<Entry>,
-    /// What the user should fix. A notice never quotes a value, which could be a key in the wrong place.
+    /// What the user should fix. A notice never quotes a value that could be a key in the wrong place.
     pub notices: Vec<String>,
+    pub scope: Scope,
+    /// Spelled as in `rule_names`.
+    pub disabled_rules: Vec<&'static str>,
+    services: Vec<&'static str>,
 }
 
-pub fn resolve(layers: &Layers) -> Resolved {
-    let mut notices = Vec::new();
-    match &layers.merged {
-        Value::Null => {}
-        Value::Object(section) => {
-            let unknown = section.keys().filter(|key| !all().any(|setting| setting.is_named(key)));
-            notices.extend(unknown.map(|key| format!("deepseekTools.{} is not a setting.", label(key))));
+impl Settings {
+    /// `rule_names` are the rules and guards that `disabledRules` may name.
+    pub fn resolve(host: Host, layers: &Layers, rule_names: &[&'static str]) -> Self {
+        let mut merged = Configuration::read(host, &layers.merged);
+        let mut notices = std::mem::take(&mut merged.notices);
+        let sources =
+            Sources { host, variables: &layers.variables, merged, user: Configuration::read(host, &layers.user) };
+        let entries = settings_of(host).map(|setting| sources.resolve(setting, &mut notices)).collect();
+        let mut settings =
+            Self { host, entries, notices, scope: Scope::default(), disabled_rules: Vec::new(), services: Vec::new() };
+        settings.read_scope();
+        settings.read_services();
+        settings.read_disabled_rules(rule_names);
+        settings
+    }
+
+    fn read_scope(&mut self) {
+        self.scope = Scope::parse(self.text("models")).expect("the list was checked when it was read");
+        if self.scope.has_spaced_name() {
+            let advice = "Put commas between models, each as provider/model, and ? for a space in a name";
+            self.notices.push(format!("models has words that are read as one name. {advice}."));
         }
-        _ => notices.push("deepseekTools in settings.json must be an object.".into()),
-    }
-    let entries = all().map(|setting| resolve_one(setting, layers, &mut notices)).collect();
-    Resolved { entries, notices }
-}
-
-fn resolve_one(setting: &Setting, layers: &Layers, notices: &mut Vec<String>) -> Entry {
-    let variable = setting.variable();
-    let from_variable = layers.variables.get(&variable).map(|text| Value::from(text.as_str()));
-    let from_user = setting.find_in(&layers.user);
-    let mut from_project = setting.find_in(&layers.merged).filter(|value| Some(*value) != from_user);
-    if setting.user_only && from_project.take().is_some() {
-        let key = setting.key;
-        notices.push(format!("deepseekTools.{key} is ignored in a project's settings. Set it in your own."));
     }
 
-    let given =
-        [(Source::Variable, from_variable.as_ref()), (Source::Project, from_project), (Source::User, from_user)]
-            .into_iter()
-            .find_map(|(source, value)| Some((source, setting.kind.parse(value?).transpose()?)));
-    let (source, value) = match given {
-        Some((source, Ok(value))) => (source, value),
-        Some((source, Err(expected))) => {
-            let name = if source == Source::Variable { &variable } else { &format!("deepseekTools.{}", setting.key) };
-            notices.push(format!("{name} must be {expected}. Using the default."));
-            (Source::Default, setting.kind.default_value())
+    fn read_services(&mut self) {
+        let switched_on = |service: &&str| self.entry(service).is_some_and(|entry| entry.value == true);
+        self.services = SERVICES.into_iter().filter(switched_on).collect();
+        let list = self.text("web").to_owned();
+        if ValueType::Switch(false).parse(&list.as_str().into()) == Ok(Some(false.into())) {
+            return;
         }
-        None => (Source::Default, setting.kind.default_value()),
-    };
-    Entry { key: setting.key, variable, secret: setting.kind.is_secret(&value), value, source }
+        for name in names(&list) {
+            match SERVICES.into_iter().find(|service| same_name(service, name)) {
+                Some(service) => self.services.push(service),
+                None => self.notices.push(format!("{} must be deepseek, zhihu or deepseek,zhihu.", self.name("web"))),
+            }
+        }
+    }
+
+    fn read_disabled_rules(&mut self, rule_names: &[&'static str]) {
+        for name in names(&self.text("disabledRules").to_owned()) {
+            match rule_names.iter().find(|rule| same_name(rule, name)) {
+                Some(rule) if self.disabled_rules.contains(rule) => {}
+                Some(rule) => self.disabled_rules.push(rule),
+                None => {
+                    // No rule's name has a digit, and keys do.
+                    let name = if name.contains(|c: char| c.is_ascii_digit()) { "a name".into() } else { label(name) };
+                    self.notices.push(format!("disabledRules lists {name}, which is no rule or guard."));
+                }
+            }
+        }
+    }
+
+    /// Whether a web service is switched on.
+    pub fn serves(&self, service: &str) -> bool {
+        self.services.contains(&service)
+    }
+
+    /// `None` for a setting that this host lacks.
+    pub fn entry(&self, key: &str) -> Option<&Entry> {
+        self.entries.iter().find(|entry| entry.setting.key == key)
+    }
+
+    pub fn source(&self, key: &str) -> Source {
+        self.entry(key).map_or(Source::Default, |entry| entry.source)
+    }
+
+    /// A setting as this host's users write it.
+    pub fn name(&self, key: &str) -> String {
+        listed(key).name(self.host)
+    }
+
+    pub fn text(&self, key: &str) -> &str {
+        self.entry(key).and_then(|entry| entry.value.as_str()).expect("every host has the text settings")
+    }
+
+    pub fn number(&self, key: &str) -> u32 {
+        u32::deserialize(self.value(key)).expect("the setting is a number")
+    }
+
+    pub fn size(&self, key: &str) -> usize {
+        self.number(key) as usize
+    }
+
+    pub fn switch(&self, key: &str) -> bool {
+        self.value(key).as_bool().expect("the setting is a switch")
+    }
+
+    fn value(&self, key: &str) -> Value {
+        self.entry(key).map_or_else(|| listed(key).value_type.default_value(), |entry| entry.value.clone())
+    }
 }
 
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
+fn listed(key: &str) -> &'static Setting {
+    TABLE.iter().find(|setting| setting.key == key).expect("the setting is in the table")
+}
 
-    use super::*;
+struct Sources<'a> {
+    host: Host,
+    variables: &'a HashMap<String, String>,
+    merged: Configuration,
+    user: Configuration,
+}
 
-    fn recovery(variable: &str, merged: Value, user: Value) -> (Value, Source, Vec<String>) {
-        let variables = HashMap::from([("PI_DEEPSEEK_TOOLS_RECOVERY".into(), variable.into())]);
-        let Resolved { entries, notices } = resolve(&Layers { variables, merged, user });
-        let entry = entries.into_iter().find(|entry| entry.key == "recovery").unwrap();
-        (entry.value, entry.source, notices)
-    }
+impl Sources<'_> {
+    fn resolve(&self, setting: &'static Setting, notices: &mut Vec<String>) -> Entry {
+        let (key, name) = (setting.key, setting.variable());
+        let variable = self.variables.get(&name).map(|text| Given { key, name, value: text.as_str().into() });
+        let is_the_users = |given: &&Given| self.user.of(key).any(|own| own.value == given.value);
+        let mut project = self.merged.of(key).rfind(|given| !is_the_users(given));
+        // Pi lays a project's keys over the user's. The other hosts choose which options reach a plugin.
+        let user = if self.host == Host::Pi { &self.user } else { &self.merged }.of(key).rfind(is_the_users);
+        if let Some(Given { name, .. }) = project.take_if(|_| setting.user_only && self.host == Host::Pi) {
+            notices.push(format!("{name} is ignored in a project's settings. Set it in your own."));
+        }
 
-    #[test]
-    fn the_strongest_layer_that_is_set_wins() {
-        let (on, off) = (json!({"recovery": true}), json!({"Recovery": "off"}));
-        assert_eq!(recovery(" No ", on.clone(), on.clone()), (json!(false), Source::Variable, vec![]));
-        assert_eq!(recovery(" ", off.clone(), on), (json!(false), Source::Project, vec![]));
-        assert_eq!(recovery("", off.clone(), off), (json!(false), Source::User, vec![]));
-        assert_eq!(recovery("", Value::Null, Value::Null), (json!(true), Source::Default, vec![]));
-    }
-
-    #[test]
-    fn a_bad_value_or_name_gives_one_notice_and_the_default() {
-        let (value, _, notices) = recovery("maybe", json!({"recovry": 0}), Value::Null);
-        assert_eq!(value, json!(true));
-        assert_eq!(
-            notices,
-            [
-                "deepseekTools.recovry is not a setting.",
-                "PI_DEEPSEEK_TOOLS_RECOVERY must be 1/0, true/false, on/off or yes/no. Using the default."
-            ]
-        );
-    }
-
-    #[test]
-    fn a_project_cannot_set_what_is_the_users() {
-        let setting = Setting { key: "baseUrl", kind: Kind::Text(""), user_only: true };
-        let layers = Layers { merged: json!({"baseUrl": "a"}), user: json!({"baseUrl": "b"}), ..Layers::default() };
-        let mut notices = Vec::new();
-        assert_eq!(resolve_one(&setting, &layers, &mut notices).value, json!("b"));
-        assert_eq!(notices.len(), 1);
+        for (source, given) in [(Source::Variable, variable.as_ref()), (Source::Project, project), (Source::User, user)]
+        {
+            let Some(Given { name, value, .. }) = given else { continue };
+            match setting.value_type.parse(value) {
+                Ok(None) => {}
+                Ok(Some(value)) => return Entry { setting, value, source },
+                Err(expected) => {
+                    notices.push(format!("{name} must be {expected}. Using the default."));
+                    break;
+                }
+            }
+        }
+        Entry { setting, value: setting.value_type.default_value(), source: Source::Default }
     }
 }

@@ -7,9 +7,7 @@ use url::Url;
 
 use super::failure::{Failure, Kind};
 use super::{Host, Options, Service};
-use crate::settings::{is_plainly_a_variable, is_variable_name};
-
-pub const DEEPSEEK_VARIABLE: &str = "DEEPSEEK_API_KEY";
+use crate::settings::{DEEPSEEK_VARIABLE, is_plainly_a_variable, is_variable_name};
 
 /// What the host knows of keys at the moment of a call.
 #[derive(Default, Deserialize)]

@@ -23,5 +23,7 @@ pub use call::{Call, Ending, Step};
 pub use clean::wrap;
 pub use client::Client;
 pub use key::Keys;
-pub use options::{Host, Options, settings};
+pub use options::Options;
 pub use tools::{Service, Tool};
+
+use crate::settings::Host;

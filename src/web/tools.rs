@@ -15,10 +15,6 @@ pub enum Service {
 impl Service {
     pub const ALL: [Self; 2] = [Self::DeepSeek, Self::Zhihu];
 
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|service| service.id().eq_ignore_ascii_case(name))
-    }
-
     pub fn id(self) -> &'static str {
         match self {
             Self::DeepSeek => "deepseek",

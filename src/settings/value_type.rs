@@ -4,16 +4,20 @@ use serde_json::Value;
 
 use super::{DEFAULT_MODELS, Scope};
 
+/// What users put between the items of a list, apart from spaces.
+pub const SEPARATORS: [char; 6] = [',', ';', '，', '；', '、', '\n'];
+
 /// A setting's type, with its default.
 #[derive(Debug, Clone, Copy)]
-pub enum Kind {
+pub enum ValueType {
     Switch(bool),
     Integer {
         default: u32,
         min: u32,
         max: u32,
     },
-    Text(&'static str),
+    /// A list of names.
+    Names,
     /// A base URL. One that is not text stays invalid: the default would send a key somewhere the user did not choose.
     Address(&'static str),
     /// The name of the variable that holds a key.
@@ -24,18 +28,18 @@ pub enum Kind {
     Models,
 }
 
-impl Kind {
+impl ValueType {
     pub fn default_value(self) -> Value {
         match self {
             Self::Switch(default) => default.into(),
             Self::Integer { default, .. } => default.into(),
-            Self::Text(default) | Self::Address(default) | Self::Variable(default) => default.into(),
-            Self::Secret => "".into(),
+            Self::Address(default) | Self::Variable(default) => default.into(),
+            Self::Names | Self::Secret => "".into(),
             Self::Models => DEFAULT_MODELS.into(),
         }
     }
 
-    /// Whether a value of this kind is, or could be, a key.
+    /// Whether a value of this type is, or could be, a key.
     pub fn is_secret(self, value: &Value) -> bool {
         match self {
             Self::Variable(_) => !value.as_str().is_some_and(is_plainly_a_variable),
@@ -62,12 +66,16 @@ impl Kind {
                 number.ok_or_else(|| format!("a whole number from {min} to {max}"))?.into()
             }
             Self::Models if Scope::parse(text).is_none() => {
-                return Err("provider/model globs with commas between them".into());
+                return Err("deepseek or provider/model globs, with commas between them".into());
             }
             Self::Variable(_) if !is_variable_name(text) => return Err("a variable's bare name, not a key".into()),
-            Self::Text(_) | Self::Address(_) | Self::Variable(_) | Self::Secret | Self::Models => text.into(),
+            Self::Names | Self::Address(_) | Self::Variable(_) | Self::Secret | Self::Models => text.into(),
         }))
     }
+}
+
+pub fn names(list: &str) -> impl Iterator<Item = &str> {
+    list.split(SEPARATORS).flat_map(str::split_whitespace)
 }
 
 pub fn is_variable_name(name: &str) -> bool {
@@ -102,25 +110,25 @@ mod tests {
 
         #[test]
         fn a_switch_ignores_case_and_spaces(on in "[ \t]*(?i-u:1|true|on|yes)[ \r\n]*", off in " *(?i-u:0|false|off|no) *") {
-            prop_assert_eq!(Kind::Switch(false).parse(&json!(on)), Ok(Some(json!(true))));
-            prop_assert_eq!(Kind::Switch(true).parse(&json!(off)), Ok(Some(json!(false))));
+            prop_assert_eq!(ValueType::Switch(false).parse(&json!(on)), Ok(Some(json!(true))));
+            prop_assert_eq!(ValueType::Switch(true).parse(&json!(off)), Ok(Some(json!(false))));
         }
     }
 
     #[test]
     fn a_key_in_place_of_a_variable_is_refused_or_hidden() {
-        let kind = Kind::Variable("A_KEY");
+        let kind = ValueType::Variable("A_KEY");
         assert!(kind.parse(&json!("sk-abc")).is_err());
         assert_eq!(["MY_KEY", "abc123", "ABC123"].map(|name| kind.is_secret(&json!(name))), [false, true, true]);
     }
 
     #[test]
     fn numbers_stay_in_range_and_lists_may_be_arrays() {
-        let kind = Kind::Integer { default: 2, min: 0, max: 5 };
+        let kind = ValueType::Integer { default: 2, min: 0, max: 5 };
         assert_eq!(kind.parse(&json!(" 5 ")), Ok(Some(json!(5))));
         assert_eq!(kind.parse(&json!(6)), Err("a whole number from 0 to 5".into()));
-        assert_eq!(Kind::Models.parse(&json!(["a/b", "c/*"])), Ok(Some(json!("a/b,c/*"))));
-        assert_eq!(Kind::Address("https://a").parse(&json!({})), Ok(Some(json!("invalid"))));
-        assert!(Kind::Models.parse(&json!("deepseek-v4-pro")).is_err());
+        assert_eq!(ValueType::Models.parse(&json!(["a/b", "c/*"])), Ok(Some(json!("a/b,c/*"))));
+        assert_eq!(ValueType::Address("https://a").parse(&json!({})), Ok(Some(json!("invalid"))));
+        assert!(ValueType::Models.parse(&json!("deepseek-v4-pro")).is_err());
     }
 }
