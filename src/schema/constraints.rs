@@ -5,27 +5,13 @@ use jsonschema::{Draft, PatternOptions, Validator};
 use serde_json::{Map, Value as Json, json};
 
 use super::compile::{rebases, resolve};
+use super::keywords::{SCHEMA_LISTS, SCHEMA_MAPS, SUBSCHEMAS};
 use crate::value::{Object, Text, Value};
 
 const MOST_BACKTRACKING: usize = 200_000;
 /// Enough to find a pattern's failure among the others without listing a million of them.
 const MOST_ERRORS_READ: usize = 64;
 
-const SCHEMA_MAPS: [&str; 5] = ["properties", "patternProperties", "dependentSchemas", "$defs", "definitions"];
-const SCHEMA_LISTS: [&str; 4] = ["allOf", "anyOf", "oneOf", "prefixItems"];
-const SUBSCHEMAS: [&str; 11] = [
-    "items",
-    "additionalItems",
-    "additionalProperties",
-    "unevaluatedItems",
-    "unevaluatedProperties",
-    "contains",
-    "propertyNames",
-    "not",
-    "if",
-    "then",
-    "else",
-];
 const NUMERIC: [&str; 13] = [
     "minimum",
     "maximum",

@@ -2,6 +2,8 @@
 
 mod compile;
 mod constraints;
+mod keywords;
+mod patterns;
 mod shape;
 
 use std::cell::Cell;
@@ -9,6 +11,7 @@ use std::cell::Cell;
 use serde_json::Value as Json;
 
 pub use constraints::Violation;
+pub use patterns::without_unusable_patterns;
 pub use shape::{Field, Others, Shape, Types};
 
 use crate::value::{Object, Value};
