@@ -76,5 +76,8 @@ impl RepetitionGuard {
 
 #[napi(catch_unwind)]
 pub fn judge_summary(text: String, makes_call: bool, attempt: u32) -> Result<Value> {
-    to_js(summary::judge(&text, makes_call, attempt))
+    Ok(summary::judge(&text, makes_call, attempt).map_or(Value::Null, |step| match step.action {
+        crate::guard::Action::Stop(text) => serde_json::json!({"kind": "stopped", "rule": step.rule, "text": text}),
+        _ => serde_json::json!({"kind": "retried", "rule": step.rule, "text": ""}),
+    }))
 }

@@ -1,71 +1,95 @@
-//! Keeps a run from stalling, looping or losing its history. Each guard is a small state machine that is told what
-//! happened and answers with a [`Step`]. None invents a call.
+//! Keeps a run from stalling, looping or losing its history. [`Guards`] is told what happens and answers with a
+//! [`GuardStep`]. It invents no call, knows no host, and keeps hashes and counts in place of texts.
 
 mod announcement;
-pub mod loops;
-pub mod repetition;
-pub mod stalls;
+mod events;
+mod fingerprint;
+mod old;
+mod polling;
+mod progress;
+mod runaway;
+mod stall;
+mod step;
+mod stream_error;
 pub mod summary;
-pub mod waiting;
+#[cfg(test)]
+mod tests;
 
-use once_cell::sync::Lazy;
-use regex::Regex;
-use serde::Serialize;
+pub use events::{Effect, EndedReply, Ending, Exchange, MadeCall};
+pub use old::{Step, loops, repetition, stalls, waiting};
+use old::{answer_in, is_no_answer};
+use progress::Progress;
+use runaway::Runaways;
+use stall::Stalls;
+pub use step::{Action, GuardStep};
+use stream_error::StreamErrors;
 
-use crate::markup;
+/// Every guard's name, as `disabledRules` and the status report know it.
+pub const NAMES: &[&str] = &[
+    stall::DEAD_REPLY,
+    stall::ANNOUNCED_STEP,
+    stall::LENGTH_STOP,
+    stream_error::RULE,
+    progress::RULE,
+    runaway::RULE,
+    summary::RULE,
+];
 
-/// How often a dead reply or summary is asked for again.
+/// How often in a row a guard asks the model again.
 const RETRIES: u32 = 2;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Action {
-    /// Discard the reply and ask again.
-    Retried,
-    /// Give the model the step's text.
-    Nudged,
-    /// Give up, and give the user the step's text.
-    Stopped,
+/// The guards of one conversation.
+#[derive(Debug, Default)]
+pub struct Guards {
+    disabled: Vec<&'static str>,
+    stalls: Stalls,
+    errors: StreamErrors,
+    progress: Progress,
+    runaways: Runaways,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct Step {
-    pub kind: Action,
-    pub rule: &'static str,
-    pub text: String,
-}
-
-impl Step {
-    fn retry(rule: &'static str) -> Self {
-        Self { kind: Action::Retried, rule, text: String::new() }
+impl Guards {
+    pub fn without(disabled: impl Fn(&str) -> bool) -> Self {
+        Self { disabled: NAMES.iter().copied().filter(|name| disabled(name)).collect(), ..Self::default() }
     }
 
-    fn nudge(rule: &'static str, text: impl Into<String>) -> Self {
-        Self { kind: Action::Nudged, rule, text: text.into() }
+    /// A user's message starts a new run.
+    pub fn prompt(&mut self, text: &str) {
+        // Some hosts can only pass on what a guard says as a user's message.
+        if !text.starts_with(step::NOT_FROM_THE_USER) {
+            let disabled = std::mem::take(&mut self.disabled);
+            *self = Self { disabled, stalls: Stalls::after(text), ..Self::default() };
+        }
     }
 
-    /// Pi retries an error whose text sounds transient, so a reason never quotes a name such as `set_timeout`.
-    fn stop(rule: &'static str, reason: &str) -> Self {
-        let text = format!("pi-deepseek-tools cancelled the run: {reason}. Send a message to carry on.");
-        Self { kind: Action::Stopped, rule, text }
+    /// Hears text or reasoning as it streams. After `true` the stream is to be aborted, and [`Self::reply`] says what
+    /// follows.
+    pub fn chunk(&mut self, prose: &str) -> bool {
+        self.is_on(runaway::RULE) && self.runaways.chunk(prose)
     }
-}
 
-/// Whether an answer is nothing but residue: stray DSML, the closing tags of a call, or the model's special tokens.
-fn is_no_answer(answer: &str) -> bool {
-    static LEFTOVER: Lazy<Regex> = Lazy::new(|| {
-        let closing_tag = "</(?:think|parameter|invoke|function|(?:tool|function)_calls?)>";
-        Regex::new(&format!("{closing_tag}|<[｜|][a-z]+(?:▁[a-z]+)+[｜|]>")).expect("a valid pattern")
-    });
-    markup::is_residue_only(answer)
-        || answer.trim_start().starts_with('<') && markup::is_residue_only(&LEFTOVER.replace_all(answer, ""))
-}
+    /// Hears a reply after repair, before its calls run.
+    pub fn reply(&mut self, reply: &EndedReply) -> Option<GuardStep> {
+        if let Some(step) = self.runaways.reply(reply.calls) {
+            return Some(step);
+        }
+        let step = self.errors.reply(reply).or_else(|| match reply.ending {
+            Ending::Finished | Ending::Length => self.progress.reply(reply.calls).or_else(|| self.stalls.reply(reply)),
+            Ending::Aborted | Ending::Error { .. } => None,
+        });
+        step.filter(|step| self.is_on(step.rule))
+    }
 
-/// A reply's text without the reasoning that some gateways leave at its start.
-fn answer_in(text: &str) -> &str {
-    let text = text.trim();
-    match text.strip_prefix("<think>") {
-        Some(reasoning) => reasoning.split_once("</think>").map_or("", |(_, answer)| answer.trim_start()),
-        None => text.strip_prefix("</think>").unwrap_or(text),
+    pub fn result(&mut self, exchange: &Exchange) -> Option<GuardStep> {
+        self.is_on(progress::RULE).then(|| self.progress.result(exchange))?
+    }
+
+    /// After a compaction the model no longer has its earlier results, so getting them again is no loop.
+    pub fn compacted(&mut self) {
+        self.progress.forget_results();
+    }
+
+    pub fn is_on(&self, name: &str) -> bool {
+        !self.disabled.contains(&name)
     }
 }

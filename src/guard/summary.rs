@@ -1,23 +1,23 @@
 //! Compaction summaries that would replace the conversation with nothing.
 
-use super::{Action, RETRIES, Step, answer_in, is_no_answer};
+use super::{Action, GuardStep, RETRIES, answer_in, is_no_answer};
 use crate::markup;
 
-const RULE: &str = "dead-summary";
+pub(super) const RULE: &str = "dead-summary";
 
 /// Judges the answer to a request for a summary. `attempt` counts from 0. `None` means that it may be stored.
-pub fn judge(text: &str, makes_call: bool, attempt: u32) -> Option<Step> {
+pub fn judge(text: &str, makes_call: bool, attempt: u32) -> Option<GuardStep> {
     if !makes_call && is_summary(answer_in(text)) {
         return None;
     }
     if attempt < RETRIES {
-        return Some(Step::retry(RULE));
+        return Some(GuardStep { rule: RULE, action: Action::Retry { say: None, pause_ms: 0 } });
     }
     let text = format!(
         "The model gave no usable summary in {} tries, so compaction was cancelled and the conversation is kept.",
         RETRIES + 1
     );
-    Some(Step { kind: Action::Stopped, rule: RULE, text })
+    Some(GuardStep { rule: RULE, action: Action::Stop(text) })
 }
 
 /// A summary in the layout that Pi asks for may mention markup, as one of a conversation about markup would.
@@ -39,8 +39,8 @@ mod tests {
         for text in
             ["", "\n", "<think>First the goal.</think>", "</｜DSML｜invoke>", CALL, &format!("Let me look.\n\n{CALL}")]
         {
-            let kinds = [0, 1, 2].map(|attempt| judge(text, false, attempt).map(|step| step.kind));
-            assert_eq!(kinds, [Action::Retried, Action::Retried, Action::Stopped].map(Some), "{text}");
+            let actions = [0, 1, 2].map(|attempt| judge(text, false, attempt).unwrap().action);
+            assert!(matches!(actions, [Action::Retry { .. }, Action::Retry { .. }, Action::Stop(_)]), "{text}");
         }
         for text in ["The user wants pears.", &format!("## Goal\nParse markup.\n\n## Critical Context\n{CALL}")] {
             assert_eq!(judge(text, false, 0), None, "{text}");
