@@ -2,6 +2,7 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
+import { provideChromium } from "./chromium.js";
 import { buildDebug, CACHE, cachedPackage, run, runTests } from "./run.js";
 
 const HOSTS = join(CACHE, "hosts");
@@ -41,4 +42,10 @@ const tarball = join(packed, "pi-deepseek-tools.tgz");
 run("pnpm", ["pack", "--config.ignore-scripts=true", "--out", tarball], { stdio: ["ignore", "ignore", "inherit"] });
 
 const files = process.argv.length > 2 ? process.argv.slice(2) : ["__test__/hosts/*.test.js"];
-runTests(files, { HOSTS: join(HOSTS, "node_modules"), OPENCODE_VERSIONS: OPENCODE_VERSIONS.join(), TARBALL: tarball });
+runTests(files, {
+  HOSTS: join(HOSTS, "node_modules"),
+  OPENCODE_VERSIONS: OPENCODE_VERSIONS.join(),
+  TARBALL: tarball,
+  CHROMIUM: provideChromium(),
+  PLAYWRIGHT: cachedPackage("playwright-core", "1.64.1"),
+});

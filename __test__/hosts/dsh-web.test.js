@@ -142,21 +142,6 @@ test("an interrupt cancels the request", async () => {
   assert.match(readFileSync(logPath, "utf8"), /zhihu_search aborted attempts=1/);
 });
 
-test("the web profile boots with the tools", async (t) => {
-  const web = await installInDsh("web");
-  t.after(web.remove);
-  web.configure();
-  const { child, ended } = web.start(["web", "--no-open", "--host", "127.0.0.1", "--port", "0"], env);
-  await Promise.race([new Promise((resolve) => child.stdout.once("readable", resolve)), ended]);
-  child.kill("SIGINT");
-  const { stdout, stderr } = await ended;
-  assert.match(stdout, /127\.0\.0\.1/, stderr);
-  assert.match(
-    readFileSync(join(web.dshHome, "logs/deepseek-tools.log"), "utf8"),
-    /registered: zhihu_search, zhihu_global_search, zhihu_zhida/,
-  );
-});
-
 // Last, because they take parts of the installed package away.
 test("DSH loads none of the other hosts' code", async () => {
   for (const path of ["js/pi", "js/opencode", "js/opencode.js"])

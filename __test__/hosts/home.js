@@ -18,7 +18,7 @@ export async function createHome() {
   mkdirSync(cwd);
   const [model, services] = [await startModel(), await startWebServices()];
 
-  function start(command, args, env) {
+  function start(command, args, env, timeout = 60_000) {
     const offline = {
       PATH: process.env.PATH,
       HOME: root,
@@ -32,7 +32,7 @@ export async function createHome() {
       cwd,
       env: { ...offline, ...env },
       stdio: ["ignore", "pipe", "pipe"],
-      timeout: 60_000,
+      timeout,
     });
     const ended = Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
     return { child, ended: ended.then(([stdout, stderr, [code]]) => ({ stdout, stderr, code })) };

@@ -1,5 +1,6 @@
 // The web tools in DSH, and DeepSeek as a provider for its `web_search` tool.
 import { SEARCH_PROVIDER, WebTools } from "../web/tools.js";
+import { offerCard } from "./card.js";
 
 /**
  * @import { Context } from "@deepseek-ai/cordis"
@@ -17,9 +18,9 @@ export function offerWebTools(ctx, client, notice) {
   const variable = async (name) =>
     (await ctx.get("credentials")?.resolve(/** @type {CredentialRef} */ (name)))?.value ?? process.env[name];
   async function providers() {
-    const chat = /** @type {{ apiKeyEnv?: string, baseURL?: string } | undefined} */ (
-      ctx.get("settings")?.get("llm-deepseek")
-    );
+    /** @type {{ ns: string, value: { apiKeyEnv?: string, baseURL?: string } }[]} */
+    const sections = ctx.get("settings")?.describe() ?? [];
+    const chat = sections.find(({ ns }) => ns === "llm-deepseek")?.value;
     const url = chat?.baseURL ?? process.env.DEEPSEEK_BASE_URL;
     return url ? { providerKey: await variable(chat?.apiKeyEnv ?? "DEEPSEEK_API_KEY"), providerUrls: [url] } : {};
   }
@@ -39,6 +40,8 @@ export function offerWebTools(ctx, client, notice) {
     ctx.inject(["web"], (scope) => void scope.web.registerSearchProvider(searchProvider(web)));
     registered.push("search provider deepseek-tools");
   }
+  const hasZhihu = tools.some(({ service }) => service === "zhihu");
+  offerCard(ctx, (hasZhihu && client.keyVariables("zhihu")[0]) || "");
   if (client.option("zhihuDisableNativeWebSearch")) hideNativeWebTools(ctx);
   ctx.inject(["credentials"], () => web.logStart(registered));
 }
