@@ -7,8 +7,8 @@ use ignore::gitignore::GitignoreBuilder;
 use yaml_rust2::parser::{Event, Parser};
 
 use super::languages::is_source;
-use crate::project::Project;
-use crate::strict::ignored::is_ignored;
+use crate::project::ignored::is_ignored;
+use crate::project::{DiskEntry, Project};
 
 const SETTINGS_FILES: [&str; 2] = [".serena/project.yml", ".serena/project.local.yml"];
 
@@ -17,8 +17,8 @@ type Settings = HashMap<String, Vec<String>>;
 
 /// The path that Serena knows a file by, if it is source code that Serena could open.
 pub fn source_path(project: &Project, path: &str) -> Option<String> {
-    let file = project.resolve(path).canonicalize().ok().filter(|file| file.is_file())?;
-    let cwd = project.root().canonicalize().ok()?;
+    let file = DiskEntry::at(&project.resolve(path)).filter(|entry| entry.is_file)?.path;
+    let cwd = DiskEntry::at(project.root())?.path;
     let root = find_root(&cwd);
     let relative = file.strip_prefix(root).ok()?;
     let settings = read_settings(&Project::new(root))?;
@@ -36,8 +36,9 @@ pub fn source_path(project: &Project, path: &str) -> Option<String> {
 
 /// The nearest folder with Serena's settings, without leaving the repository.
 fn find_root(cwd: &Path) -> &Path {
-    let has_settings = |folder: &&Path| folder.join(SETTINGS_FILES[0]).is_file();
-    let nearest = cwd.ancestors().find(|folder| has_settings(folder) || folder.join(".git").exists());
+    let has_settings =
+        |folder: &&Path| DiskEntry::at(&folder.join(SETTINGS_FILES[0])).is_some_and(|entry| entry.is_file);
+    let nearest = cwd.ancestors().find(|folder| has_settings(folder) || DiskEntry::at(&folder.join(".git")).is_some());
     nearest.filter(has_settings).unwrap_or(cwd)
 }
 

@@ -1,55 +1,54 @@
 //! The call of a dedicated tool that does what a shell command does.
 
-use std::path::{Path, PathBuf};
-
 use globset::GlobBuilder;
 use serde_json::json;
 
-use super::ignored::{aims_at_ignored, has_links, is_ignored};
-use super::options::{Arguments, Known};
+use super::options::{CommandArguments, KnownOption};
 use super::pattern::{is_valid_in_rg, reads_the_same};
-use crate::project::Project;
+use crate::project::ignored::{aims_at_ignored, has_links, is_ignored};
+use crate::project::{DiskEntry, Project};
 use crate::serena::Suggestion;
 
-const LS_OPTIONS: [Known; 3] = [Known('a', "all", false), Known('A', "almost-all", false), Known('1', "1", false)];
+const LS_OPTIONS: [KnownOption; 3] =
+    [KnownOption('a', "all", false), KnownOption('A', "almost-all", false), KnownOption('1', "1", false)];
 
 /// `grep` has all but the last three, and `rg` all but the first five.
-const SEARCH_OPTIONS: [Known; 14] = [
-    Known('r', "recursive", false),
-    Known('R', "dereference-recursive", false),
-    Known('E', "extended-regexp", false),
-    Known('I', "I", false),
-    Known(' ', "include", true),
-    Known('n', "line-number", false),
-    Known('H', "with-filename", false),
-    Known('i', "ignore-case", false),
-    Known('F', "fixed-strings", false),
-    Known('e', "regexp", true),
-    Known('C', "context", true),
-    Known('g', "glob", true),
-    Known(' ', "hidden", false),
-    Known(' ', "no-heading", false),
+const SEARCH_OPTIONS: [KnownOption; 14] = [
+    KnownOption('r', "recursive", false),
+    KnownOption('R', "dereference-recursive", false),
+    KnownOption('E', "extended-regexp", false),
+    KnownOption('I', "I", false),
+    KnownOption(' ', "include", true),
+    KnownOption('n', "line-number", false),
+    KnownOption('H', "with-filename", false),
+    KnownOption('i', "ignore-case", false),
+    KnownOption('F', "fixed-strings", false),
+    KnownOption('e', "regexp", true),
+    KnownOption('C', "context", true),
+    KnownOption('g', "glob", true),
+    KnownOption(' ', "hidden", false),
+    KnownOption(' ', "no-heading", false),
 ];
 
 /// `words` is a simple command. `None` unless the tool's call finds the same.
 pub fn replacement(words: &[String], project: &Project) -> Option<Suggestion> {
     let (program, rest) = words.split_first()?;
     match program.as_str() {
-        "cat" => cat(&Arguments::parse(rest, &[Known('n', "number", false)])?, project),
+        "cat" => cat(&CommandArguments::parse(rest, &[KnownOption('n', "number", false)])?, project),
         "head" => head(rest, project),
-        "ls" => ls(&Arguments::parse(rest, &LS_OPTIONS)?, project),
-        "grep" => search(Arguments::parse(rest, &SEARCH_OPTIONS[..11])?, true, project),
-        "rg" => search(Arguments::parse(rest, &SEARCH_OPTIONS[5..])?, false, project),
+        "ls" => ls(&CommandArguments::parse(rest, &LS_OPTIONS)?, project),
+        "grep" => search(CommandArguments::parse(rest, &SEARCH_OPTIONS[..11])?, true, project),
+        "rg" => search(CommandArguments::parse(rest, &SEARCH_OPTIONS[5..])?, false, project),
         "find" => find(rest, project),
         _ => None,
     }
 }
 
 /// Where an operand leads, unless Pi's tools would read it differently from the system.
-fn locate(path: &str, project: &Project) -> Option<PathBuf> {
+fn locate(path: &str, project: &Project) -> Option<DiskEntry> {
     let is_plain = !path.is_empty() && path != "-" && !path.starts_with(['~', '@']);
-    let real = project.root().join(path).canonicalize().ok()?;
-    (is_plain && project.resolve(path).canonicalize().ok()? == real).then_some(real)
+    let real = DiskEntry::at(&project.root().join(path))?;
+    (is_plain && DiskEntry::at(&project.resolve(path))? == real).then_some(real)
 }
 
 /// The only operand, or the working folder when there is none.
@@ -57,11 +56,11 @@ fn one_place<'a>(operands: &[&'a str]) -> Option<&'a str> {
     (operands.len() <= 1).then(|| operands.first().copied().unwrap_or("."))
 }
 
-fn one_file<'a>(arguments: &Arguments<'a>, project: &Project) -> Option<&'a str> {
-    one_place(&arguments.operands).filter(|path| locate(path, project).is_some_and(|file| file.is_file()))
+fn one_file<'a>(arguments: &CommandArguments<'a>, project: &Project) -> Option<&'a str> {
+    one_place(&arguments.operands).filter(|path| locate(path, project).is_some_and(|file| file.is_file))
 }
 
-fn cat(arguments: &Arguments, project: &Project) -> Option<Suggestion> {
+fn cat(arguments: &CommandArguments, project: &Project) -> Option<Suggestion> {
     Some(Suggestion::new("read", json!({"path": one_file(arguments, project)?})))
 }
 
@@ -74,30 +73,30 @@ fn head(words: &[String], project: &Project) -> Option<Suggestion> {
     if words.first()?.strip_prefix('-').and_then(count).is_some() {
         words[0].insert(1, 'n');
     }
-    let arguments = Arguments::parse(&words, &[Known('n', "lines", true)])?;
+    let arguments = CommandArguments::parse(&words, &[KnownOption('n', "lines", true)])?;
     let limit = count(arguments.value("lines").unwrap_or("10")).filter(|&limit| limit > 0)?;
     Some(Suggestion::new("read", json!({"path": one_file(&arguments, project)?, "offset": 1, "limit": limit})))
 }
 
-fn ls(arguments: &Arguments, project: &Project) -> Option<Suggestion> {
+fn ls(arguments: &CommandArguments, project: &Project) -> Option<Suggestion> {
     let path = one_place(&arguments.operands)?;
-    locate(path, project)?.is_dir().then(|| Suggestion::new("ls", json!({"path": path})))
+    locate(path, project)?.is_folder.then(|| Suggestion::new("ls", json!({"path": path})))
 }
 
 /// Where a search starts, unless it is aimed at ignored files.
-fn searchable(path: &str, name: Option<&str>, ignore_case: bool, project: &Project) -> Option<PathBuf> {
+fn searchable(path: &str, name: Option<&str>, ignore_case: bool, project: &Project) -> Option<DiskEntry> {
     let place = locate(path, project)?;
-    if is_ignored(&project.root().canonicalize().ok()?, &place) {
+    if is_ignored(&DiskEntry::at(project.root())?.path, &place.path) {
         return None;
     }
     let Some(name) = name else { return Some(place) };
     // What is left means the same to `find`, `grep`, `fd` and `rg`.
     let is_portable = !name.is_empty() && !name.contains(['/', '\\', '[', '{', '}', '!']) && !name.contains("**");
     let glob = GlobBuilder::new(name).case_insensitive(ignore_case).build().ok()?.compile_matcher();
-    (is_portable && place.is_dir() && !aims_at_ignored(&place, &glob)).then_some(place)
+    (is_portable && place.is_folder && !aims_at_ignored(&place.path, &glob)).then_some(place)
 }
 
-fn search(mut arguments: Arguments, is_grep: bool, project: &Project) -> Option<Suggestion> {
+fn search(mut arguments: CommandArguments, is_grep: bool, project: &Project) -> Option<Suggestion> {
     let pattern = match arguments.value("regexp") {
         Some(pattern) => pattern,
         None => (!arguments.operands.is_empty()).then(|| arguments.operands.remove(0))?,
@@ -114,7 +113,7 @@ fn search(mut arguments: Arguments, is_grep: bool, project: &Project) -> Option<
     let path = one_place(&arguments.operands)?;
     let glob = arguments.value("include").or(arguments.value("glob"));
     let place = searchable(path, glob, false, project)?;
-    if !place.is_file() && !descends(&arguments, is_grep, &place) {
+    if !place.is_file && !descends(&arguments, is_grep, &place) {
         return None;
     }
 
@@ -134,9 +133,9 @@ fn search(mut arguments: Arguments, is_grep: bool, project: &Project) -> Option<
 }
 
 /// Whether the command searches a folder as the tool does, which follows no links.
-fn descends(arguments: &Arguments, is_grep: bool, folder: &Path) -> bool {
+fn descends(arguments: &CommandArguments, is_grep: bool, folder: &DiskEntry) -> bool {
     let follows_links = arguments.has("dereference-recursive");
-    folder.is_dir() && if follows_links { !has_links(folder) } else { !is_grep || arguments.has("recursive") }
+    folder.is_folder && if follows_links { !has_links(&folder.path) } else { !is_grep || arguments.has("recursive") }
 }
 
 fn find(words: &[String], project: &Project) -> Option<Suggestion> {
@@ -158,7 +157,7 @@ fn find(words: &[String], project: &Project) -> Option<Suggestion> {
     let folder = searchable(path, name, ignore_case, project)?;
     // The tool ignores letter case when its pattern has no capitals.
     let pattern = name.map_or("*".into(), |name| if ignore_case { name.to_lowercase() } else { name.into() });
-    folder.is_dir().then(|| Suggestion::new("find", json!({"pattern": pattern, "path": path})))
+    folder.is_folder.then(|| Suggestion::new("find", json!({"pattern": pattern, "path": path})))
 }
 
 #[cfg(test)]

@@ -2,7 +2,6 @@
 
 mod commands;
 mod history;
-pub(crate) mod ignored;
 mod options;
 mod pattern;
 pub mod shell;
@@ -32,8 +31,9 @@ impl Call<'_> {
     }
 }
 
+/// A blocked call. The reason names the call to make instead.
 #[derive(Debug, PartialEq)]
-pub struct Block {
+pub struct Redirection {
     pub rule: &'static str,
     pub reason: String,
 }
@@ -46,7 +46,7 @@ pub struct Situation<'a> {
 
 impl Situation<'_> {
     /// Judges a repaired call that the model made itself.
-    pub fn judge(&self, call: &Call) -> Option<Block> {
+    pub fn judge(&self, call: &Call) -> Option<Redirection> {
         if self.history.has_blocked(&call.identity()?) {
             return None;
         }
@@ -57,7 +57,7 @@ impl Situation<'_> {
         is_whole.then(|| self.read_before_serena(&(call.field)("path")?))?
     }
 
-    fn read_before_serena(&self, path: &str) -> Option<Block> {
+    fn read_before_serena(&self, path: &str) -> Option<Redirection> {
         let serena = self.toolset.serena().filter(|serena| !self.history.has_tried(serena))?;
         let calls = serena.open(&serena::source_path(self.project, path)?, self.toolset)?;
         let calls = calls.iter().map(Suggestion::to_string).collect::<Vec<_>>().join(", then ");
@@ -66,10 +66,10 @@ impl Situation<'_> {
              Any Serena call unlocks reading, even one that fails. A read with offset and limit runs now, and so does \
              this call if you send it again."
         );
-        Some(Block { rule: "read-before-serena", reason })
+        Some(Redirection { rule: "read-before-serena", reason })
     }
 
-    fn covered_command(&self, line: &str) -> Option<Block> {
+    fn covered_command(&self, line: &str) -> Option<Redirection> {
         let words = shell::simple_command(line)?;
         let call = commands::replacement(&words, self.project)?;
         // Another extension may have replaced the tool with one that takes other arguments.
@@ -88,7 +88,7 @@ impl Situation<'_> {
             "{BLOCK_MARK} a dedicated tool does this. Call {call}\n\
              {caveat}If you need the shell command itself, send it again and it will run."
         );
-        Some(Block { rule: "shell-for-file-work", reason })
+        Some(Redirection { rule: "shell-for-file-work", reason })
     }
 }
 

@@ -1,17 +1,17 @@
 //! Splits a program's arguments into options and operands, as `getopt_long` does.
 
 /// One option that a tool covers: its letter (a space if it has none), its long name and whether it takes a value.
-pub struct Known(pub char, pub &'static str, pub bool);
+pub struct KnownOption(pub char, pub &'static str, pub bool);
 
 #[derive(Debug, Default)]
-pub struct Arguments<'a> {
+pub struct CommandArguments<'a> {
     options: Vec<(&'static str, &'a str)>,
     pub operands: Vec<&'a str>,
 }
 
-impl<'a> Arguments<'a> {
+impl<'a> CommandArguments<'a> {
     /// `None` when an option is unknown, or is given two values.
-    pub fn parse(words: &'a [String], known: &[Known]) -> Option<Self> {
+    pub fn parse(words: &'a [String], known: &[KnownOption]) -> Option<Self> {
         let mut parsed = Self::default();
         let mut words = words.iter().map(String::as_str);
         while let Some(word) = words.next() {
@@ -39,7 +39,11 @@ impl<'a> Arguments<'a> {
         Some(parsed)
     }
 
-    fn add(&mut self, &Known(_, name, takes_value): &Known, value: impl FnOnce() -> Option<&'a str>) -> Option<()> {
+    fn add(
+        &mut self,
+        &KnownOption(_, name, takes_value): &KnownOption,
+        value: impl FnOnce() -> Option<&'a str>,
+    ) -> Option<()> {
         let value = if takes_value { value().filter(|_| !self.has(name))? } else { "" };
         self.options.push((name, value));
         Some(())

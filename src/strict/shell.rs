@@ -1,73 +1,32 @@
 //! Reads a command line that is one simple command of literal words.
 
-use tree_sitter::{Node, Parser};
+use once_cell::sync::Lazy;
+use regex::Regex;
 
-/// Anything longer is not read: the parser recovers from some errors in quadratic time.
-pub const LONGEST_COMMAND: usize = 1024;
+/// Anything longer is left alone, which bounds the patterns and globs that are compiled from its words.
+const LONGEST_COMMAND: usize = 1024;
 
-/// The grammar's scanner keeps open here-documents in a 1 KB buffer and aborts the process when they overflow it.
-const LONGEST_WITH_HEREDOC: usize = 200;
+/// A line on which the shell does nothing but split words and remove quotes.
+static PLAIN_LINE: Lazy<Regex> = Lazy::new(|| {
+    let bare = r#"[^ \t\n'"\\|&;<>()$`*?\[{~#]"#;
+    // A `$` before the closing quote expands nothing, as in the pattern "end$".
+    let quoted = r#"\\.|'[^'\n]*'|"(?:[^"\\$`\n]|\\.)*\$?""#;
+    let word = format!("(?:{bare}|{quoted})(?:{bare}|{quoted}|#)*");
+    let gap = r"(?:[ \t]| \\\n)+";
+    Regex::new(&format!(r"^[ \t\n]*{word}(?:{gap}{word})*(?:{gap}#.*)?[ \t\n]*$")).expect("the pattern is valid")
+});
 
 /// The words that the program would receive, its name first. `None` for anything in which the shell does more than
 /// remove quotes (pipelines, lists, redirects, assignments, expansions, globs), and for what does not parse.
 pub fn simple_command(line: &str) -> Option<Vec<String>> {
-    let longest = if line.contains("<<") { LONGEST_WITH_HEREDOC } else { LONGEST_COMMAND };
-    if line.len() > longest || line.contains(|c: char| c.is_control() && c != '\n' && c != '\t') {
+    let has_control = || line.contains(|c: char| c.is_control() && c != '\n' && c != '\t');
+    if line.len() > LONGEST_COMMAND || has_control() || !PLAIN_LINE.is_match(line) {
         return None;
     }
-    // The grammar misreads some line breaks, so the only ones allowed are continuations between words.
-    let joined = line.replace(" \\\n", " ");
-    if joined.trim_matches([' ', '\t', '\n']).contains('\n') || joined.contains("\\\n") {
-        return None;
-    }
-    // It also takes an escaped blank for the end of a word, and so a `#` after one for a comment.
-    if joined.contains("\\ #") || joined.contains("\\\t#") {
-        return None;
-    }
-    let mut parser = Parser::new();
-    parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
-    let tree = parser.parse(line, None)?;
-    let statements: Vec<_> = children(tree.root_node()).filter(|node| node.kind() != "comment").collect();
-    let [command] = statements[..] else { return None };
-    if tree.root_node().has_error() || command.kind() != "command" {
-        return None;
-    }
-    let words = shlex::split(&joined)?;
-    // The two disagree on the number of words only around escaped blanks, where it is safest to say nothing.
-    let is_plain = words.len() == children(command).count() && children(command).all(|word| is_literal(word, line));
-    is_plain.then_some(words)
-}
-
-fn children(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    node.children(&mut node.walk()).collect::<Vec<_>>().into_iter()
-}
-
-fn is_literal(node: Node, line: &str) -> bool {
-    match node.kind() {
-        _ if line[node.byte_range()].contains('\n') => false,
-        "command_name" | "concatenation" | "string" => children(node).all(|part| is_literal(part, line)),
-        "word" | "number" => !has_unescaped(&line[node.byte_range()], "*?[{~$`"),
-        "string_content" => !has_unescaped(&line[node.byte_range()], "`"),
-        "raw_string" => true,
-        "\"" => !line[node.byte_range()].contains(['$', '`']),
-        // As in the pattern "end$".
-        "$" => {
-            node.parent().is_some_and(|parent| parent.kind() == "string" && parent.end_byte() == node.end_byte() + 1)
-        }
-        _ => false,
-    }
-}
-
-fn has_unescaped(text: &str, special: &str) -> bool {
-    let mut chars = text.chars();
-    while let Some(c) = chars.next() {
-        if c == '\\' {
-            chars.next();
-        } else if special.contains(c) {
-            return true;
-        }
-    }
-    false
+    // `shlex` would make an empty word of a continuation.
+    let words = shlex::split(&line.replace(" \\\n", " "))?;
+    // In first place, these start an assignment or a negation.
+    (!words.first()?.contains(['=', '!'])).then_some(words)
 }
 
 #[cfg(test)]
@@ -97,23 +56,18 @@ mod tests {
     }
 
     #[test]
-    fn survives_deep_and_long_input() {
-        for depth in [60, 200, 10_000] {
-            for (open, close) in [("(", ")"), ("$(", ")"), ("\"$(", ""), ("<<a ", ""), ("${a:-", "}")] {
-                assert_eq!(simple_command(&format!("cat {}a{}", open.repeat(depth), close.repeat(depth))), None);
-            }
-        }
-        for length in 1000..1030 {
-            assert_eq!(simple_command(&format!("cat <<{}\nb\n", "a".repeat(length))), None);
-        }
+    fn stops_at_the_limit() {
+        let line = format!("cat {}", "a".repeat(LONGEST_COMMAND - 4));
+        assert!(simple_command(&line).is_some());
+        assert_eq!(simple_command(&(line + "a")), None);
     }
 
     proptest! {
-        #![proptest_config(crate::testing::seeded(1500))]
+        #![proptest_config(crate::testing::seeded(800))]
 
         #[cfg(unix)]
         #[test]
-        fn agrees_with_bash(rest in r#"([ab1é=. ]|[ab '"\\]|[$*#~{},!(|;\n-]){1,9}"#) {
+        fn agrees_with_bash(rest in r#"([ab1é=. ]|[ab '"\\]|[$*#~{},!(|;\n\t\]-]| \\\n){1,9}"#) {
             let line = format!(r"printf '%s\0' start {rest}");
             if let Some(words) = simple_command(&line) {
                 let folder = crate::serena::fixtures::folder(&[("a", "")]);

@@ -1,10 +1,27 @@
 //! Read-only access to the folder that an agent works in.
 
+pub mod ignored;
+
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 /// Larger files are never read.
 pub const LARGEST_FILE: u64 = 16 << 20;
+
+/// Something that exists, by its absolute path with every link followed.
+#[derive(Debug, PartialEq)]
+pub struct DiskEntry {
+    pub path: PathBuf,
+    pub is_file: bool,
+    pub is_folder: bool,
+}
+
+impl DiskEntry {
+    pub fn at(path: &Path) -> Option<Self> {
+        let metadata = fs::metadata(path).ok()?;
+        Some(Self { path: fs::canonicalize(path).ok()?, is_file: metadata.is_file(), is_folder: metadata.is_dir() })
+    }
+}
 
 #[derive(Debug, Clone)]
 pub struct Project {
