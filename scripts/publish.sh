@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The release workflow's last step: publishes this folder, with the binaries that are in it.
+# The release workflow's last step: publishes the tarball of pack.sh, as npm's trusted publisher.
 set -euo pipefail
 
 name=$(node --print 'require("./package.json").name')
@@ -14,14 +14,9 @@ if [[ $(npm view "$name@$version" version 2>/dev/null) == "$version" ]]; then
   exit 0
 fi
 
-# Without a token, npm uses trusted publishing.
-if [[ -n ${NPM_TOKEN:-} ]]; then
-  registry=$(npm config get registry)
-  npm config set "${registry#*:}:_authToken" "$NPM_TOKEN"
-fi
-# npm checks the package's provenance against this field.
-npm pkg set repository.type=git "repository.url=git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git"
-
 tag=latest
 if [[ $version == *-* ]]; then tag=next; fi
-npm publish --ignore-scripts --access public --tag "$tag"
+if ! npm publish "./$name-$version.tgz" --access public --tag "$tag"; then
+  echo "npm must trust this workflow and allow it to publish, and a first release is made by hand: see docs/releasing.md." >&2
+  exit 1
+fi

@@ -1,6 +1,6 @@
 name: Release
 
-# A manual run publishes when it is started from a tag. From a branch it only builds and tests.
+# A manual run publishes when it is started from a tag. From a branch it only builds, tests and packs.
 on:
   push:
     tags: ["v*"]
@@ -23,8 +23,8 @@ jobs:
       matrix:
         include:
           # Zig links against glibc 2.28, the oldest that Node 22 runs on.
-          - { platform: linux-x64-gnu, host: ubuntu-24.04, target: x86_64-unknown-linux-gnu, glibc: ".2.28" }
-          - { platform: linux-arm64-gnu, host: ubuntu-24.04, target: aarch64-unknown-linux-gnu, glibc: ".2.28" }
+          - { platform: linux-x64-gnu, host: ubuntu-24.04, target: x86_64-unknown-linux-gnu, glibc: "2.28" }
+          - { platform: linux-arm64-gnu, host: ubuntu-24.04, target: aarch64-unknown-linux-gnu, glibc: "2.28" }
           - { platform: linux-x64-musl, host: ubuntu-24.04, target: x86_64-unknown-linux-musl }
           - { platform: linux-arm64-musl, host: ubuntu-24.04, target: aarch64-unknown-linux-musl }
           - { platform: darwin-x64, host: macos-15, target: x86_64-apple-darwin }
@@ -37,25 +37,26 @@ jobs:
       MACOSX_DEPLOYMENT_TARGET: "11.0"
       PLATFORM: ${{ matrix.platform }}
       TARGET: ${{ matrix.target }}
+      GLIBC: ${{ matrix.glibc }}
     steps:
       - uses: actions/checkout@v5
       - run: rustup toolchain install 1.95 --profile minimal --target "$TARGET" && rustup default 1.95
       - if: runner.os == 'Linux'
-        env:
-          GLIBC: ${{ matrix.glibc }}
         run: |
           python3 -m venv "$RUNNER_TEMP/zig"
           source "$RUNNER_TEMP/zig/bin/activate"
           pip install cargo-zigbuild
-          cargo zigbuild --release --locked --lib --target "$TARGET$GLIBC"
+          cargo zigbuild --release --locked --lib --target "$TARGET${GLIBC:+.$GLIBC}"
       - if: runner.os != 'Linux'
         run: cargo build --release --locked --lib --target "$TARGET"
       - run: |
           shopt -s nullglob
           cp "target/$TARGET/release/"*.{so,dylib,dll} "pi-deepseek-tools.$PLATFORM.node"
+      - if: matrix.glibc
+        run: bash scripts/check-glibc.sh "pi-deepseek-tools.$PLATFORM.node" "$GLIBC"
       - uses: actions/upload-artifact@v4
         with:
-          name: ${{ matrix.platform }}
+          name: addon-${{ matrix.platform }}
           path: "*.node"
           if-no-files-found: error
 
@@ -79,6 +80,7 @@ jobs:
       # All of them, as in the package, so that the loader has to pick its own.
       - uses: actions/download-artifact@v5
         with:
+          pattern: addon-*
           merge-multiple: true
       - if: ${{ !matrix.image }}
         uses: actions/setup-node@v5
@@ -92,7 +94,6 @@ jobs:
         run: docker run --rm --volume "$PWD:/package" --workdir /package "$IMAGE" node --test __test__/install/addon.test.js
 
   publish:
-    if: github.ref_type == 'tag'
     needs: [check, test]
     runs-on: ubuntu-24.04
     permissions:
@@ -102,11 +103,20 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/download-artifact@v5
         with:
+          pattern: addon-*
           merge-multiple: true
-      # Trusted publishing needs npm 11.5.1, which comes with Node 24.
+      # Trusted publishing needs npm 11.5.1 or newer, which the latest Node 24 brings.
       - uses: actions/setup-node@v5
         with:
           node-version: 24
-      - run: bash scripts/publish.sh
-        env:
-          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+          check-latest: true
+      - run: bash scripts/pack.sh
+      # Before publishing, since the first release is made by hand from this file.
+      - uses: actions/upload-artifact@v4
+        with:
+          name: package
+          path: "*.tgz"
+          if-no-files-found: error
+          overwrite: true
+      - if: github.ref_type == 'tag'
+        run: bash scripts/publish.sh
