@@ -77,4 +77,4 @@ To use this checkout, make ~/.pi/agent/settings.json hold this, beside any setti
 ${JSON.stringify(settings, null, 2)}
 
 Start Pi, or type /reload in a running one. To confirm that it loaded, type /deepseek-tools for its status.
-This demo made a debug build. "npm run build" makes the faster release build.`);
+Pi loads the debug build that this demo made, unless "npm run build" has made the faster release build.`);

@@ -2,7 +2,8 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { PACKAGE_ROOT } from "../js/native.js";
+import { DEBUG_BINARY, PACKAGE_ROOT } from "../js/native.js";
+import { compile, install } from "./addon.js";
 
 /**
  * @param {string} command
@@ -17,7 +18,11 @@ export function run(command, args, options = {}) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-export const buildDebug = () => run(process.execPath, ["scripts/build.js", "--debug"]);
+/** Builds the code as it is for the processes that this one starts. A release binary stays for the user's own Pi. */
+export function buildDebug() {
+  install(compile("dev").library, DEBUG_BINARY);
+  process.env.PI_DEEPSEEK_DEBUG_BUILD = "1";
+}
 
 /**
  * @param {string[]} files paths or globs

@@ -74,6 +74,7 @@ after(() => fs.rmSync(scratch, { recursive: true, force: true }));
 
 test("the packed tarball needs neither Rust nor install scripts", async (t) => {
   const source = await clone("packed");
+  writeFiles(source, { "pi-deepseek-tools.debug.node": "left by the tests" });
   await run(source, "npm", ["pack"]);
   const tarball = join(source, fs.globSync("*.tgz", { cwd: source })[0]);
 
@@ -84,6 +85,7 @@ test("the packed tarball needs neither Rust nor install scripts", async (t) => {
   }
   const env = { PATH: `${noRust}${delimiter}${process.env.PATH}` };
   const installed = await npmInstall("from-tarball", ["--ignore-scripts", tarball], env);
+  assert.deepEqual(fs.globSync("*.debug.node", { cwd: installed }), []);
   await assertWorks(t, { extensions: [installed], env });
 
   await t.test("and on a platform it has no binary for, the command in the notice builds one", async (t) => {
@@ -119,6 +121,11 @@ test("a path in settings.json works after /reload, and a running Pi survives a r
   pi.sandbox.writeSettings({ packages: [checkout] });
   await pi.reload();
   assert.ok(await repairs(pi));
+  assert.deepEqual(pi.notices, []);
+
+  // What `npm test` and `npm run demo` build.
+  await run(checkout, process.execPath, ["--eval", 'import("./scripts/run.js").then((run) => run.buildDebug())']);
+  await pi.reload();
   assert.deepEqual(pi.notices, []);
 
   await run(checkout, "npm", ["run", "build"]);

@@ -60,6 +60,7 @@ export async function createSandbox({
       PATH: process.env.PATH,
       HOME: root,
       PI_OFFLINE: "1",
+      PI_DEEPSEEK_DEBUG_BUILD: process.env.PI_DEEPSEEK_DEBUG_BUILD ?? "",
       PI_CODING_AGENT_DIR: agentDir,
       ECHO_TOOLS: join(root, "tools.json"),
       ...env,
