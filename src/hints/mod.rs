@@ -2,7 +2,7 @@
 
 mod missed_edit;
 mod missing_path;
-mod unknown_tool;
+pub(crate) mod unknown_tool;
 
 use std::path::{Path, PathBuf};
 

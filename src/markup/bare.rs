@@ -1,8 +1,8 @@
-//! A call that is only a tool's name followed by JSON.
+//! Calls without markup: a tool's name followed by JSON, or JSON that holds the name.
 
-use super::call::Broken;
+use super::dialect::{ENVELOPE, NAMED_JSON};
 use super::tag::eat_word;
-use super::{LeakedArguments, LeakedCall};
+use super::{Broken, LeakedArguments, LeakedCall};
 
 /// Reads `read{…}`, `read: {…}` or `read({…})` at `start`.
 pub fn read_call(text: &str, start: usize, is_tool: &dyn Fn(&str) -> bool) -> Result<Option<LeakedCall>, Broken> {
@@ -16,10 +16,17 @@ pub fn read_call(text: &str, start: usize, is_tool: &dyn Fn(&str) -> bool) -> Re
         return Ok(None);
     }
     let json_start = text.len() - json.len();
-    let json_end = json_end(text, json_start).ok_or(Broken)?;
+    let json_end = json_end(text, json_start).ok_or_else(|| Broken { name: name.into(), dialect: &NAMED_JSON })?;
     let end = json_end + usize::from(in_parentheses && text[json_end..].starts_with(')'));
     let arguments = LeakedArguments::Json(text[json_start..json_end].into());
-    Ok(Some(LeakedCall { name: name.into(), arguments, span: start..end, bare: true }))
+    Ok(Some(LeakedCall { name: name.into(), arguments, span: start..end, dialect: &NAMED_JSON }))
+}
+
+/// Reads the object at `start`. Whether it names a tool is for the JSON reader to say.
+pub fn read_envelope(text: &str, start: usize) -> Option<LeakedCall> {
+    let span = start..text[start..].starts_with('{').then(|| json_end(text, start))??;
+    let arguments = LeakedArguments::Json(text[span.clone()].into());
+    Some(LeakedCall { name: String::new(), arguments, span, dialect: &ENVELOPE })
 }
 
 /// Where the object that opens at `start` closes.

@@ -1,32 +1,35 @@
 //! Tool calls that leaked into a reply as markup.
 //!
-//! `tag` reads one tag, `value` one parameter, `call` a run of calls, and `pieces` walks a whole text while it keeps
-//! track of what Markdown quotes and what a `lead_in` presents as an example. `residue` handles markup inside the
-//! values of real calls.
+//! `dialect` is the table of all that we know. `tag`, `value`, `template` and `bare` read the parts of a call, `call` a
+//! run of calls, and `scan` walks a whole text while `quoting` keeps track of what Markdown quotes. `look_alike` finds
+//! calls in syntax that we cannot read. `residue` and `name` handle markup inside real calls. Nothing here knows a tool's
+//! schema, or decides what runs.
 
 mod bare;
 mod call;
-mod lead_in;
-mod pieces;
+mod dialect;
+mod leftovers;
+mod look_alike;
+mod name;
 mod quoting;
 mod residue;
+mod scan;
 mod tag;
+mod template;
 #[cfg(test)]
 mod tests;
+mod think;
 mod value;
 
 use std::ops::Range;
 
-use pieces::{Piece, pieces};
+pub use dialect::{DSML, Dialect, ELEMENT, Syntax};
+pub use leftovers::{ends_in_closer, is_no_answer, loose_ending};
+pub use look_alike::{look_alike, names_after_token};
+pub use name::split_name;
 pub use residue::{SplitValue, closer_stub, may_end_in_residue, may_hold_residue, split_value};
-
-/// The run of complete, unquoted calls that ends a text.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Leak {
-    pub calls: Vec<LeakedCall>,
-    /// From the first wrapper or call to the end of the text.
-    pub span: Range<usize>,
-}
+pub use scan::{Leak, Scan, may_open_markup, scan, without_spans};
+pub use think::{answer_in, mentions_think_tag, split_thoughts};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct LeakedCall {
@@ -34,8 +37,7 @@ pub struct LeakedCall {
     pub name: String,
     pub arguments: LeakedArguments,
     pub span: Range<usize>,
-    /// Only a name followed by JSON, which is weaker evidence of a call than markup is.
-    pub bare: bool,
+    pub dialect: &'static Dialect,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -51,94 +53,49 @@ pub struct Parameter {
     pub value: String,
     /// Whether the value is raw text or JSON, if the tag says.
     pub is_string: Option<bool>,
+    /// Line breaks were taken off the value that may be the markup's layout or the value's own.
+    pub is_padded: bool,
 }
 
-/// A cheap test that rules out calls and stray tags in ordinary text.
-pub fn may_leak(text: &str) -> bool {
-    text.trim_end().trim_end_matches(')').ends_with('}')
-        || crate::text::has_mark(text, "</")
-        || tag::mentions_token(text)
-}
-
-/// Finds the calls that end a block of text or reasoning. `is_tool` is asked only where a name alone marks a call.
-pub fn scan(text: &str, is_tool: &dyn Fn(&str) -> bool) -> Option<Leak> {
-    if !may_leak(text) {
-        return None;
-    }
-    match pieces(text, is_tool).pop()? {
-        Piece::Calls(Leak { calls, span }) if text[span.end..].trim().is_empty() => {
-            Some(Leak { calls, span: span.start..text.len() })
+impl Parameter {
+    /// `None` if the call has too many parameters, or gives this one two values.
+    fn add_to(self, parameters: &mut Vec<Self>) -> Option<()> {
+        const MOST_PARAMETERS: usize = 256;
+        match parameters.iter().find(|earlier| earlier.name == self.name) {
+            Some(earlier) => (*earlier == self).then_some(()),
+            None => (parameters.len() < MOST_PARAMETERS).then(|| parameters.push(self)),
         }
-        _ => None,
     }
+}
+
+/// A call that began, and is cut off or has two readings.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Broken {
+    /// Empty if it is not known.
+    pub name: String,
+    pub dialect: &'static Dialect,
 }
 
 /// Whether a text holds unquoted tool-call markup, complete or not.
 pub fn holds_call(text: &str) -> bool {
-    pieces(text, &|_| false).iter().any(|piece| match piece {
-        Piece::Calls(_) | Piece::Broken => true,
-        Piece::Stray(span) => tag::tags(&text[span.clone()], 0).any(|tag| !tag.closes),
-    })
+    let scan = scan(text, &|_| false);
+    let is_markup =
+        |leak: &Leak| leak.stands_alone && leak.calls.iter().any(|call| call.dialect.syntax != Syntax::Bare);
+    scan.broken.is_some() || scan.has_stray_opener() || scan.leaks.iter().any(is_markup)
 }
 
-/// The text without its unquoted stray DSML tags, or `None` if it has none. Calls, whole or broken, stay.
-pub fn strip_stray_tags(text: &str) -> Option<String> {
-    if !tag::mentions_token(text) {
-        return None;
-    }
-    let mut kept = String::new();
-    let mut position = 0;
-    for piece in pieces(text, &|_| false) {
-        let Piece::Stray(span) = piece else { continue };
-        kept.push_str(&text[position..span.start]);
-        position = span.end;
-        if kept.is_empty() || kept.ends_with('\n') {
-            position += text[position..].find('\n').map_or(0, |line_end| line_end + 1);
-        }
-    }
-    if position == 0 {
-        return None;
-    }
-    match &text[position..] {
-        rest if rest.trim().is_empty() => kept.truncate(kept.trim_end().len()),
-        rest => kept.push_str(rest),
-    }
-    Some(kept)
-}
-
-/// Whether a text is no answer: nothing but stray DSML tags, whitespace or a gateway's placeholder.
-pub fn is_residue_only(text: &str) -> bool {
-    let stripped = strip_stray_tags(text);
-    let rest = stripped.as_deref().unwrap_or(text).trim_matches(|c: char| c.is_whitespace() || c == '\u{200b}');
-    matches!(rest, "" | "." | "..." | "…") || is_placeholder(rest)
-}
-
-/// Gateways fill an empty message with a short note in brackets, since some APIs reject empty content.
-fn is_placeholder(text: &str) -> bool {
-    const LONGEST: usize = 120;
-    const NOTES: [&str; 9] = [
-        "empty",
-        "blank",
-        "placeholder",
-        "no content",
-        "no text",
-        "no response",
-        "no message",
-        "no reply",
-        "no output",
-    ];
-    const SUBJECTS: [&str; 7] = ["", "message", "content", "response", "text", "reply", "assistant"];
-    let brackets = [('[', ']'), ('(', ')'), ('<', '>')];
-    let note = brackets.iter().find_map(|&(open, close)| text.strip_prefix(open)?.strip_suffix(close));
-    let Some(note) = note.filter(|note| note.len() <= LONGEST && !note.contains(['\n', ']'])) else { return false };
-    let note = note.to_lowercase();
-    let is_about_the_message = |rest: &str| SUBJECTS.contains(&rest.split_whitespace().next().unwrap_or(""));
-    note.starts_with("system:")
-        || note.starts_with("gateway:")
-        || NOTES.iter().any(|start| note.strip_prefix(start).is_some_and(is_about_the_message))
-}
-
-/// Whether a text names DSML, in a tag or as a word.
+/// Whether a text names DSML, in a tag or as a word, in any letter case.
 pub fn is_mentioned(text: &str) -> bool {
-    tag::mentions_token(text)
+    let (bytes, token) = (text.as_bytes(), dialect::TOKEN.as_bytes());
+    let is_word = |start: usize| {
+        let (before, after) = (start.checked_sub(1).map(|last| bytes[last]), bytes.get(start + token.len()));
+        // A capital starts a new word in `parseDsml` and `DSMLParser`. Base64 has the letters by chance.
+        let starts =
+            before.is_none_or(|c| !c.is_ascii_alphanumeric() || (c.is_ascii_lowercase() && bytes[start] == token[0]));
+        bytes[start..].get(..token.len()).is_some_and(|found| found.eq_ignore_ascii_case(token))
+            && starts
+            && after.is_none_or(|c| !c.is_ascii_lowercase())
+    };
+    memchr::memchr2_iter(token[0], token[0].to_ascii_lowercase(), bytes).any(is_word)
+        || (tag::may_hold_token(text) && tag::tags(text, 0).any(|tag| tag.has_token))
 }

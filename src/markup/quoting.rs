@@ -2,15 +2,15 @@
 
 /// Follows a text line by line. Where Markdown's dialects differ, it takes the reading that quotes more.
 #[derive(Default)]
-pub struct Blocks {
+pub struct LineQuoting {
     /// The open fence's character, length and indentation.
     fence: Option<(char, usize, usize)>,
     in_quote: bool,
     in_list: bool,
 }
 
-impl Blocks {
-    /// Whether this next line belongs to fenced code, indented code or a block quote, or continues a list item.
+impl LineQuoting {
+    /// Whether this next line belongs to fenced code, indented code or a block quote.
     pub fn quotes(&mut self, line: &str) -> bool {
         let content = line.trim();
         let indentation = &line[..line.len() - line.trim_start().len()];
@@ -26,9 +26,12 @@ impl Blocks {
         if !content.starts_with('>') {
             self.fence = opened_fence(content).map(|(mark, length)| (mark, length, width));
         }
-        let continues_item = self.in_list && (width > 0 || content.is_empty());
-        self.in_list = continues_item || starts_item(content);
-        self.fence.is_some() || self.in_quote || continues_item || width >= 4
+        self.in_list = (self.in_list && (width > 0 || content.is_empty())) || starts_item(content);
+        self.fence.is_some() || self.in_quote || width >= 4
+    }
+
+    pub fn in_list(&self) -> bool {
+        self.in_list
     }
 
     pub fn in_fence(&self) -> bool {
@@ -47,7 +50,9 @@ fn opened_fence(line: &str) -> Option<(char, usize)> {
     [('`', "```"), ('~', "~~~")].into_iter().find_map(|(mark, shortest)| {
         let (before, fence) = line.split_at(line.find(shortest)?);
         let info = fence.trim_start_matches(mark);
-        let is_fence = !info.contains(mark) && (before.is_empty() || !info.trim().contains(' '));
+        // After a tag, it is more likely in a call's value.
+        let ends_sentence = !info.trim().contains([' ', '<']) && (before.ends_with(": ") || !before.contains('<'));
+        let is_fence = !info.contains(mark) && (before.is_empty() || ends_sentence);
         is_fence.then_some((mark, fence.len() - info.len()))
     })
 }

@@ -1,11 +1,10 @@
 //! Markup at the end of a real call's value, left there by a provider that missed the value's closer.
 
 use super::Parameter;
-use super::quoting::Blocks;
-use super::tag::{Ending, Role, Tag, mentions_token, tags};
+use super::dialect::TOKEN;
+use super::quoting::LineQuoting;
+use super::tag::{Ending, Tag, TagRole, WIDE_BARS, may_hold_token, tags};
 use super::value::without_separator;
-
-const WIDE_BARS: [char; 2] = ['｜', '‖'];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct SplitValue {
@@ -13,16 +12,18 @@ pub struct SplitValue {
     pub kept: usize,
     /// Parameters that the value swallowed. The split holds only if the tool declares them and the call lacks them.
     pub swallowed: Vec<Parameter>,
+    /// No closer in it is cut short, so it may as well be text about the markup.
+    pub is_whole: bool,
 }
 
 /// A cheap test for a part of a value.
 pub fn may_hold_residue(part: &str) -> bool {
-    mentions_token(part) || closer_stub(part).is_some()
+    may_hold_token(part) || closer_stub(part).is_some()
 }
 
 /// Where a closer starts that the value cuts off inside its token. Nothing else has `</` before a wide bar.
 pub fn closer_stub(value: &str) -> Option<usize> {
-    let before = ["DSM", "DS", "D"].iter().find_map(|letters| value.strip_suffix(letters)).unwrap_or(value);
+    let before = (1..TOKEN.len()).rev().find_map(|letters| value.strip_suffix(&TOKEN[..letters])).unwrap_or(value);
     let before = before.strip_suffix(WIDE_BARS)?;
     before.strip_suffix(WIDE_BARS).unwrap_or(before).strip_suffix("</").map(str::len)
 }
@@ -40,22 +41,21 @@ pub fn may_end_in_residue(value: &str, is_prose: bool) -> bool {
     }
     if markup.iter().all(|tag| tag.closes) {
         let is_partial = last.ending == Ending::Missing && after.is_empty();
-        let closes_call = first.role() == Role::Parameter && last.role() != Role::Parameter;
+        let closes_call = first.role() == TagRole::Parameter && last.role() != TagRole::Parameter;
         let ends_value = after.is_empty() || (closes_call && after.trim().is_empty() && !before.ends_with("\n\n"));
-        return is_partial || (before.ends_with('\n') && ends_value);
+        return is_partial || (before.ends_with(['\n', ':']) && ends_value);
     }
     let is_in_quotes = before.matches(['"', '\'']).count() % 2 == 1;
-    !is_prose && !is_in_quotes && first.role() == Role::Parameter && !last.closes && !after.contains('\n')
+    !is_prose && !is_in_quotes && first.role() == TagRole::Parameter && !last.closes && !after.contains('\n')
 }
 
 /// Splits off a trailing closer and swallowed parameters. `None` if there are none, or the value is about the markup.
 pub fn split_value(value: &str) -> Option<SplitValue> {
-    if !mentions_token(value) {
-        let kept = closer_stub(value).filter(|&kept| !reads_as_word(&value[..kept]))?;
-        return Some(SplitValue { kept, swallowed: Vec::new() });
-    }
     let markup: Vec<Tag> = tags(value, 0).filter(|tag| tag.has_token).collect();
-    let (first, last) = (markup.first()?, markup.last()?);
+    let (Some(first), Some(last)) = (markup.first(), markup.last()) else {
+        let kept = closer_stub(value).filter(|&kept| !reads_as_word(&value[..kept]) && !super::is_mentioned(value))?;
+        return Some(SplitValue { kept, swallowed: Vec::new(), is_whole: false });
+    };
     let mut swallowed = Vec::new();
     for (index, tag) in markup.iter().enumerate() {
         let next = markup.get(index + 1);
@@ -65,7 +65,7 @@ pub fn split_value(value: &str) -> Option<SplitValue> {
         }
         // After the value's own closer, half an opener or the start of another call is residue too.
         let is_half_opener = next.is_none() && tag.ending == Ending::Missing && !body.contains('\n');
-        let is_next_call = first.ending == Ending::Missing && tag.role() == Role::Invoke;
+        let is_next_call = first.ending == Ending::Missing && tag.role() == TagRole::Invoke;
         if first.closes && !tag.closes && (is_half_opener || is_next_call) {
             break;
         }
@@ -77,6 +77,7 @@ pub fn split_value(value: &str) -> Option<SplitValue> {
             name: tag.attribute("name")?.into(),
             value: text.into(),
             is_string: tag.is_string(),
+            is_padded: false,
         });
     }
     let before = &value[..first.start];
@@ -90,7 +91,8 @@ pub fn split_value(value: &str) -> Option<SplitValue> {
         has_own_lines || introduces_markup(before)
     };
     let lacks_bracket = !value[first.start..].starts_with('<');
-    (!is_example && !reads_as_word(kept) && !lacks_bracket).then_some(SplitValue { kept: kept.len(), swallowed })
+    let split = SplitValue { kept: kept.len(), swallowed, is_whole: !has_broken_closer };
+    (!is_example && !reads_as_word(kept) && !lacks_bracket).then_some(split)
 }
 
 /// Whether a tag after `before` stands where a word would.
@@ -111,9 +113,9 @@ fn introduces_markup(before: &str) -> bool {
 }
 
 fn discusses_markup(before: &str) -> bool {
-    let mut blocks = Blocks::default();
+    let mut quoting = LineQuoting::default();
     for line in before.lines() {
-        blocks.quotes(line);
+        quoting.quotes(line);
     }
-    blocks.in_fence() || mentions_token(before)
+    quoting.in_fence() || super::is_mentioned(before)
 }

@@ -1,15 +1,20 @@
 //! One tag, in any of the spellings that models and gateways produce.
 
-const TOKEN: &str = "DSML";
-const BARS: [char; 3] = ['｜', '|', '‖'];
+use super::dialect::{BARS, TOKEN, WORDS};
+
+pub const WIDE_BARS: [char; 2] = [BARS[0], BARS[1]];
+/// What is left of a call's opener when a server has dropped the token and the `<` with it.
+pub const BRACKETLESS_OPENER: &str = "invoke name=";
 const DOUBLE_QUOTES: [char; 3] = ['"', '“', '”'];
 const SINGLE_QUOTES: [char; 3] = ['\'', '‘', '’'];
 /// With these limits, trying a tag at every position takes linear time.
 const MOST_ATTRIBUTES: usize = 6;
 const LONGEST_PADDING: usize = 6;
 
-pub fn mentions_token(text: &str) -> bool {
-    crate::text::has_mark(text, TOKEN)
+/// A cheap test for DSML's token, with its word or without.
+pub fn may_hold_token(text: &str) -> bool {
+    let has_bar = |(start, _): (usize, &str)| text[start + 1..].trim_start_matches('/').starts_with(BARS);
+    text.contains(TOKEN) || text.match_indices('<').any(has_bar)
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -21,7 +26,7 @@ pub enum Ending {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub enum TagRole {
     Wrapper,
     Invoke,
     Parameter,
@@ -45,8 +50,8 @@ impl<'a> Tag<'a> {
         let mut rest = &text[start..];
         let has_bracket = eat(&mut rest, "<");
         let mut closes = eat(&mut rest, "/");
-        let has_token = eat_token(&mut rest, has_bracket, &mut closes);
-        if !has_token && !has_bracket && !text[start..].starts_with("invoke name=") {
+        let has_token = eat_token(&mut rest, has_bracket, &mut closes) || (has_bracket && eat_bars_alone(&mut rest));
+        if !has_token && !has_bracket && !text[start..].starts_with(BRACKETLESS_OPENER) {
             return None;
         }
         let word = eat_word(&mut rest);
@@ -67,9 +72,11 @@ impl<'a> Tag<'a> {
         Some(Self { start, end: text.len() - rest.len(), closes, has_token, word, attributes, ending })
     }
 
-    /// The tag that follows `position` after nothing but whitespace.
+    /// The tag that follows `position` after nothing but whitespace. Here, where no value ends, its `<` may be doubled.
     pub fn after(text: &'a str, position: usize) -> Option<Self> {
-        Self::at(text, skip_space(text, position))
+        let start = skip_space(text, position);
+        let doubled = text[start..].starts_with("<<").then(|| Self::at(text, start + 1)).flatten();
+        doubled.filter(|tag| tag.has_token).map(|tag| Self { start, ..tag }).or_else(|| Self::at(text, start))
     }
 
     pub fn attribute(&self, key: &str) -> Option<&'a str> {
@@ -82,27 +89,27 @@ impl<'a> Tag<'a> {
     }
 
     /// Without the token only the known spellings count, since any other word is ordinary XML.
-    pub fn role(&self) -> Role {
+    pub fn role(&self) -> TagRole {
         let word = self.word.to_ascii_lowercase();
         match word.as_str() {
-            "tool_calls" | "function_calls" | "calls" | "toolcalls" | "tool_ccalls" | "tool-calls" => Role::Wrapper,
-            "invoke" | "inv" | "function" | "tool" | "tool_call" | "function_call" | "tool_use" => Role::Invoke,
-            "parameter" | "param" => Role::Parameter,
+            word if WORDS.wrapper.contains(&word) => TagRole::Wrapper,
+            word if WORDS.call.contains(&word) => TagRole::Invoke,
+            word if WORDS.parameter.contains(&word) => TagRole::Parameter,
             _ if self.closes && word.starts_with("param") && word != "params" && word != "parameters" => {
-                Role::Parameter
+                TagRole::Parameter
             }
-            _ if !self.has_token => Role::Other,
-            _ if word.ends_with("calls") => Role::Wrapper,
+            _ if !self.has_token => TagRole::Other,
+            _ if word.ends_with("calls") => TagRole::Wrapper,
             // A tool's name, such as `parse_date`, is no misspelling.
-            _ if word.contains(['_', '.']) => Role::Other,
-            _ if word.starts_with("par") => Role::Parameter,
-            _ if word.starts_with("inv") => Role::Invoke,
-            _ => Role::Other,
+            _ if word.contains(['_', '.']) => TagRole::Other,
+            _ if word.starts_with("par") => TagRole::Parameter,
+            _ if word.starts_with("inv") => TagRole::Invoke,
+            _ => TagRole::Other,
         }
     }
 
     pub fn opens_parameter(&self) -> bool {
-        !self.closes && self.role() == Role::Parameter && self.attribute("name").is_some()
+        !self.closes && self.role() == TagRole::Parameter && self.attribute("name").is_some()
     }
 }
 
@@ -163,6 +170,22 @@ fn eat_token(rest: &mut &str, has_bracket: bool, closes: &mut bool) -> bool {
     let is_token = if has_bracket { bar_before || bar_after } else { bar_before && bar_after };
     if is_token {
         *closes |= eat(&mut ahead, "/") || slash_before;
+        *rest = ahead;
+    }
+    is_token
+}
+
+/// A token that has lost its word is known by the tag's word after it. ASCII bars are also operators, as in `f <| param`.
+fn eat_bars_alone(rest: &mut &str) -> bool {
+    let mut ahead = *rest;
+    let has_bar = eat_padding(&mut ahead);
+    let mut after = ahead;
+    let word = eat_word(&mut after);
+    let is_known = [WORDS.wrapper, WORDS.call, WORDS.parameter].iter().any(|words| words.contains(&word));
+    let is_tag = after.starts_with('>') || after.starts_with(" name=");
+    let is_cut = rest.starts_with(WIDE_BARS) && (after.is_empty() || after.starts_with(['\r', '\n']));
+    let is_token = has_bar && is_known && (is_tag || is_cut);
+    if is_token {
         *rest = ahead;
     }
     is_token

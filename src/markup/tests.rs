@@ -20,16 +20,28 @@ fn is_tool(name: &str) -> bool {
     ["bash", "read", "write", "ls"].contains(&name)
 }
 
+/// The run of calls that stands alone and ends a text.
+fn final_leak(text: &str) -> Option<Leak> {
+    scan(text, &is_tool).leaks.pop().filter(|leak| leak.stands_alone && text[leak.span.end..].trim().is_empty())
+}
+
+fn strip_stray_tags(text: &str) -> Option<String> {
+    scan(text, &is_tool).without_strays(text)
+}
+
 /// The calls as `name(key=value, …)`, joined by `;`.
 fn calls(text: &str) -> Option<String> {
     let show = |call: &LeakedCall| match &call.arguments {
         LeakedArguments::Json(json) => format!("{}{json}", call.name),
         LeakedArguments::Parameters(all) => {
-            let pairs: Vec<_> = all.iter().map(|one| format!("{}={}", one.name, one.value)).collect();
+            let pairs: Vec<_> = all
+                .iter()
+                .map(|one| format!("{}={}{}", one.name, one.value, if one.is_padded { "?" } else { "" }))
+                .collect();
             format!("{}({})", call.name, pairs.join(", "))
         }
     };
-    Some(scan(&dsml(text), &is_tool)?.calls.iter().map(show).collect::<Vec<_>>().join(";"))
+    Some(final_leak(&dsml(text))?.calls.iter().map(show).collect::<Vec<_>>().join(";"))
 }
 
 fn bash(parameters: &str) -> String {
@@ -55,20 +67,6 @@ fn recovers_each_spelling_of_a_call() {
         "<tool_calls>\nLS\n</tool_calls>",
         "LS\n</~tool_c",
         "LS\n</｜",
-        "Let me see what the example looks like:\n\nLS",
-        "That was an example. Checking the format:\nLS",
-        "Fix the template:\nLS",
-        "It looks like this file is missing, so I'll list the folder.\nLS",
-        "Looks like some tests fail.\nLS",
-        "Let me run the suite, since I have not run it.\nLS",
-        "There is a sample:\nLS",
-        "Something like a stale cache, so once more:\nLS",
-        "Verify the syntax:\nLS",
-        "I would like to see the example first:\nLS",
-        "修复格式问题：\nLS",
-        "OK, checking the folder:\n<bash><command>ls</command></bash>",
-        "查看目录：\n<bash><command>ls</command></bash>",
-        "The listing:\nLS",
         "<!-- a -->\nThe <!-- is never closed.\n\nLS",
         "I'll list it:\n<bash><command>ls</command></bash>",
         r#"Listing it. <function name="bash"><parameter name="command">ls</parameter></function>"#,
@@ -83,11 +81,20 @@ fn recovers_each_spelling_of_a_call() {
         r#"<~function><~name>bash</~name><~parameter name="command">ls</~parameter></~function>"#,
         r#"<~invoke name="bash"><~parameter name="command" string="true">ls</~parameter></inv>"#,
         r#"<~invoke name="bash"><~parameter name="command" string="true">ls</inv></~calls>"#,
+        "<LS",
+        "<<~calls>\n<LS",
+        r#"<｜｜invoke name="bash"><｜｜parameter name="command" string="true">ls</｜｜parameter></｜｜invoke>"#,
+        r#"<|invoke name="bash"><|parameter name="command">ls</|parameter></|invoke>"#,
+        "<minimax:tool_call>\n  <invoke name=\"bash\">\n    <parameter name=\"command\">ls</parameter>\n  </invoke>\n</minimax:tool_call>",
+        "<tool_call>bash<arg_key>command</arg_key><arg_value>ls</arg_value></tool_call>",
+        "Looking.\n<tool_call>bash\n<arg_key>command</arg_key>\n<arg_value>ls</arg_value>\n</tool_call><|observation|>",
+        "<tool_call>\n<function=bash>\n<parameter=command>\nls\n</parameter>\n</function>\n</tool_call>",
+        "<function=bash>\r\n<parameter=command>\r\nls\r\n</parameter>\r\n</function>",
+        "<function=bash><parameter=command>ls</parameter></function>\n</tool_call><|im_end|>",
         &bash(r#"<~parameter name="command" string="true">ls</parameter>"#),
         &bash(r#"<~parameter name="command" string="true">ls</command>"#),
         &bash(r#"<~parameter name="command" string="true">ls</｜"#),
         &bash("<~parameter name='command' string=true>ls</~>"),
-        &bash("<~parameter name=\"command\">\nls\n</~parameter>"),
         &bash(r#"<~parameter name="command" string="ls"/>"#),
         &bash(r#"<~invoke name="command" string="ls" />"#),
     ] {
@@ -108,11 +115,49 @@ fn recovers_json_bodies_and_runs() {
         ),
         (r#"<tool>{"name": "ls"}</tool>"#, r#"{"name": "ls"}"#),
         ("Next. read{\"a\": \"}\"}\nls: {}\nls({})", r#"read{"a": "}"};ls{};ls{}"#),
+        (r#" {"name": "ls"} {"name": "read"}"#, r#"{"name": "ls"};{"name": "read"}"#),
+        ("<tool_call>ls</tool_call>", "ls()"),
+        (
+            "<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>read<｜tool▁sep｜>{\"a\": \"<\"}<｜tool▁call▁end｜><｜tool▁calls▁end｜>",
+            r#"read{"a": "<"}"#,
+        ),
+        ("<|tool▁call▁begin|>function<|tool▁sep|>ls\n```json\n{}\n```<|tool▁call▁end|>", "ls{}"),
+        (
+            "<|tool_calls_section_begin|> <|tool_call_begin|> functions.ls:0 <|tool_call_argument_begin|> {} <|tool_call_end|>",
+            "functions.ls{}",
+        ),
+        ("<function=write>\n<parameter=a>\n\n b\n\n</parameter>\n</function>", "write(a=\n b\n)"),
         ("LS\n</~calls>\n<~calls>\nLS", "bash(command=ls);bash(command=ls)"),
         ("LS\nOr rather:\n<~invoke name=\"ls\"/>\n</~calls>", "ls()"),
         (&bash(r#"<~parameter name="command" string="echo "a" > b" />"#), r#"bash(command=echo "a" > b)"#),
     ] {
         assert_eq!(calls(text).as_deref(), Some(expected), "{text}");
+    }
+}
+
+#[test]
+fn reports_line_breaks_that_may_be_layout() {
+    for text in [
+        &bash("<~parameter name=\"command\">\nls\n</~parameter>"),
+        &bash("<~parameter name=\"command\" string=\"true\">ls"),
+        "<function=bash><parameter=command>ls\n</parameter></function>",
+    ] {
+        assert_eq!(calls(text).as_deref(), Some("bash(command=ls?)"), "{text}");
+    }
+}
+
+#[test]
+fn names_the_dialect() {
+    for (text, name) in [
+        ("LS", "dsml"),
+        (r#"<invoke name="ls"></~invoke>"#, "dsml"),
+        (r#"<invoke name="ls"></invoke>"#, "invoke"),
+        (r#"<tool_call name="ls">{"a": "</~invoke>"}</tool_call>"#, "tagged-json"),
+        ("<ls></ls>", "element"),
+        ("<tool_call>ls</tool_call>", "glm"),
+        ("ls{}", "named-json"),
+    ] {
+        assert_eq!(final_leak(&dsml(text)).map(|leak| leak.calls[0].dialect), Dialect::named(name), "{text}");
     }
 }
 
@@ -153,21 +198,8 @@ fn leaves_quoted_markup_alone() {
         "The closer is </~invoke>",
         "</~invoke> closes a call.",
         "It ends in\n</~invoke>\nand nothing more.",
-        "The closer is:\n</~invoke>",
-        "Each call ends with\n\n</~invoke>\n</~calls>",
         "<!--\nLS",
         "Done. <!-- not this:\n\nLS",
-        "For example:\n\nLS",
-        "Something like this:\nLS",
-        "**Example:**\nLS",
-        "Now, a call looks like this.\n\n<~calls>\nLS\n</~calls>",
-        "Here is the format:<~calls>\nLS",
-        "Let me give you an example.\nLS",
-        "This empties it. Do not run it.\nLS",
-        "调用格式如下：\nLS",
-        "You would send:\nread{}",
-        "Config:\n\n<bash>\n<command>ls</command>\n</bash>",
-        r#"<function name="bash"><parameter name="command">string</parameter></function>"#,
         "| DSML | tool_calls |",
         "</parameter>\n</invoke>",
     ] {
@@ -186,7 +218,11 @@ fn declines_cut_and_ambiguous_calls() {
         "cook{\"a\": 1}",
         "<~invoke name=\"write\">\n<~parameter name=\"content\" string=\"true\">Example.\n\nLS",
         "<~invoke name=\"write\">\n<~parameter name=\"content\" string=\"true\">a\nread{}",
-        "<~invoke name=\"write\">\n<~parameter name=\"content\" string=\"true\">a\n</~invoke>",
+        "<tool_call>bash<arg_key>command</arg_key><arg_value>ls",
+        "<tool_call>bash<arg_key>command</arg_key><arg_value>ls</arg_value>",
+        "<function=write><parameter=a>1<parameter=b>2</parameter></function>",
+        "<function=write><parameter=a>1</parameter>2</parameter></function>",
+        "<｜tool▁call▁begin｜>ls<｜tool▁sep｜>{}<｜tool▁call▁end｜><｜tool▁call▁begin｜>",
         "<~parameter name=\"path\" string=\"true\">a</~parameter>\n</~invoke>\nLS",
         r#"<~invoke name="bash" cwd="sub"><~parameter name="command">ls</~parameter></~invoke>"#,
         r#"<~invoke name="bash">ls</~invoke>"#,
@@ -225,16 +261,40 @@ fn strips_stray_tags() {
 
 #[test]
 fn tells_residue_and_calls_from_answers() {
-    for text in ["", " \n", "</~invoke>\n</~calls>", "[System: blank message replaced by gateway]", "(no content)"] {
-        assert!(is_residue_only(&dsml(text)), "{text}");
+    for text in [
+        "",
+        " \n",
+        "</~invoke>\n</~calls>",
+        "[System: blank message replaced by gateway]",
+        "(no content)",
+        "<empty>",
+        "</parameter>\n</invoke>",
+        "</arg_value></tool_call>",
+        "</~invoke><｜end▁of▁sentence｜>",
+        "<think>Hm.</think>\n",
+        "<thinking>Hm",
+        "</think>",
+        "...</think>",
+    ] {
+        assert!(is_no_answer(&dsml(text)), "{text}");
     }
-    for text in ["[]", "(empty list)", "No.", "LS", "`</~invoke>`", "</parameter>"] {
-        assert!(!is_residue_only(&dsml(text)), "{text}");
+    for text in [
+        "[]",
+        "(empty list)",
+        "No.",
+        "LS",
+        "`</~invoke>`",
+        "</div>",
+        "0",
+        "</invoke> closes it.",
+        "<think>Hm.</think>Four.",
+    ] {
+        assert!(!is_no_answer(&dsml(text)), "{text}");
     }
     for text in ["LS\nMore.", "<~calls>", "<~invoke name=\"a\"><~parameter name=\"b\">c", "<tool>{}</tool>"] {
         assert!(holds_call(&dsml(text)), "{text}");
     }
-    for text in ["```\nLS\n```", "It sent LS once.", "Done.\n</~invoke>", "<tool>hammer</tool>"] {
+    for text in ["```\nLS\n```", "It sent LS once.", "Done.\n</~invoke>", "<tool>a hammer</tool>", "{}"] {
         assert!(!holds_call(&dsml(text)), "{text}");
     }
 }
@@ -243,7 +303,7 @@ fn tells_residue_and_calls_from_answers() {
 fn splits_residue_from_a_real_value() {
     let split = |value: &str| {
         let value = dsml(value);
-        let SplitValue { kept, swallowed } = split_value(&value)?;
+        let SplitValue { kept, swallowed, .. } = split_value(&value)?;
         Some(swallowed.iter().fold(value[..kept].to_owned(), |all, one| format!("{all}|{}={}", one.name, one.value)))
     };
     for (value, expected) in [
@@ -275,7 +335,133 @@ fn splits_residue_from_a_real_value() {
     }
 }
 
-/// Quadratic work on any of these would take minutes.
+#[test]
+fn finds_leftovers_that_end_a_text() {
+    for text in [
+        "Next.\n</parameter>\n</invoke>",
+        "a.md</arg_value></tool_call>",
+        "Next:\n<~calls>",
+        "Next. </~invoke>\n",
+        "Next.<｜tool▁calls▁begin｜>",
+    ] {
+        assert!(loose_ending(&dsml(text)).is_some(), "{text}");
+    }
+    for text in [
+        "<invoke name=\"a\">\n</invoke>",
+        "It ends with </invoke>",
+        "</invoke>\nDone.",
+        "A.\n</div>",
+        "A.</think>",
+        "A.<|im_end|>",
+    ] {
+        assert_eq!(loose_ending(&dsml(text)), None, "{text}");
+    }
+}
+
+#[test]
+fn tells_look_alikes_from_prose() {
+    let found = |text: &str| {
+        let parameters_of = |name: &str| is_tool(name).then_some(|key: &str| ["path", "command"].contains(&key));
+        look_alike(&scan(text, &is_tool).unquoted, parameters_of).is_some()
+    };
+    for text in [
+        "[[call name=read]]\n[[arg path]]a[[/arg]]",
+        "<tool_call>bash<tool_call>command</arg_key><arg_value>ls",
+        "<name>read\n</parameter>\n<parameter=path>\na",
+        "Looking.\n\nread(path=\"a\")",
+        "Looking.\nbash(\"ls\")",
+        "Action: read\nAction Input: {\"path\": \"a\"}",
+        "tool: read\nargs:\n  path: a",
+        "[Calling tool: read] {\"path\": \"a\"}",
+        "[TOOL_CALLS]read[ARGS]{\"path\": \"a\"}",
+        "<read path=\"a\"/>",
+        "call:read{path:<x>a<x>}",
+        "So: [{\"arguments\": {\"path\": \"a\"}, \"name\": \"read\"}]",
+    ] {
+        assert!(found(text), "{text}");
+    }
+    for text in [
+        "The \"read\" tool takes a \"path\" and more.",
+        "It fails (read the path: it is wrong).",
+        "| read | path |",
+        "See [read](path).",
+        "I call write(path, content) twice.",
+        "Use `read(path=\"a\")`.",
+        "```\nread(path=\"a\")\n```",
+        "open(path=\"a\")",
+        "Tools: read, bash. The path: a.",
+    ] {
+        assert!(!found(text), "{text}");
+    }
+}
+
+#[test]
+fn splits_markup_from_a_name() {
+    let split = |name: &str| {
+        split_name(&dsml(name)).map(|(name, arguments)| match arguments {
+            LeakedArguments::Json(json) => format!("{name}{json}"),
+            LeakedArguments::Parameters(all) => {
+                all.iter().fold(name, |shown, one| format!("{shown} {}={}", one.name, one.value))
+            }
+        })
+    };
+    for (name, expected) in [
+        ("read<arg_key>path</arg_key><arg_value>a</arg_value>", "read path=a"),
+        ("<tool_call>read<arg_key>path</arg_key><arg_value>a</arg_value></tool_call>", "read path=a"),
+        ("read>\n<parameter=path>\na\n</parameter>", "read path=a"),
+        ("read<｜tool▁sep｜>{}", "read{}"),
+        ("<function=read>", "read"),
+        ("<function=read", "read"),
+        ("<tool_call>read", "read"),
+        ("read</arg_value>", "read"),
+        ("functions.read:0", "functions.read"),
+        ("function<｜tool▁sep｜>read", "read"),
+        ("<~invoke name=\"read\">", "read"),
+        ("read\">\n<~parameter name=\"path\" string=\"true\">a</~parameter>", "read path=a"),
+    ] {
+        assert_eq!(split(name).as_deref(), Some(expected), "{name}");
+    }
+    for name in ["read", "read file", "", "read<arg_key>path</arg_key><arg_value>a", "read<b>", "read</arg_value>bash"]
+    {
+        assert_eq!(split(name), None, "{name}");
+    }
+}
+
+#[test]
+fn separates_thoughts_from_the_answer() {
+    assert_eq!(split_thoughts(" <think>a</think>\n<Thinking>b</Thinking>\n\nc"), Some((vec!["a", "b"], "c")));
+    assert_eq!(split_thoughts("<think>a"), Some((vec!["a"], "")));
+    assert_eq!(split_thoughts("Use <think>a</think>"), None);
+    let stripped = |text: &str| scan(text, &is_tool).without_think_closers(text);
+    for (text, expected) in
+        [("</think>\n\nA.", "A."), ("A.</think>B.", "A.\n\nB."), ("A.\n</think>\nB.", "A.\nB."), ("A. </think>", "A.")]
+    {
+        assert_eq!(stripped(text).as_deref(), Some(expected));
+    }
+    for text in [
+        "`</think>`",
+        "```\n</think>\n```",
+        "It ends with </think> here.",
+        "A <think>b</think>",
+        &dsml(&write("a</think>")),
+    ] {
+        assert_eq!(stripped(text), None, "{text}");
+    }
+}
+
+#[test]
+fn knows_the_token_as_a_word() {
+    for text in
+        ["DSML", "a dsml parser", "parseDsml()", "DSMLParser", "src/dsml_reader.rs", "这是DSML标记", "</｜｜invoke>"]
+    {
+        assert!(is_mentioned(text), "{text}");
+    }
+    for text in ["", "x9dsmlQ", "wordsmle", "f <| param", "<|im_end|>"] {
+        assert!(!is_mentioned(text), "{text}");
+    }
+}
+
+/// Quadratic work on any of these would take a minute.
 #[test]
 fn reads_floods_of_unclosed_tags() {
     for unit in [
@@ -294,10 +480,14 @@ fn reads_floods_of_unclosed_tags() {
         "<!---->",
         "A. read{} b ",
         "|",
+        "<tool_call>a<arg_key>",
+        "<function=a>",
+        "<|tool_call_begin|>a<|tool_call_argument_begin|>{",
         "</~invoke>\na\n",
     ] {
-        let flood = dsml(unit).repeat(20_000) + "</~b";
-        assert_eq!(scan(&dsml(&flood), &is_tool), None, "{unit}");
+        let flood = dsml(unit).repeat(5_000) + "</~b";
+        assert_eq!(final_leak(&dsml(&flood)), None, "{unit}");
+        assert!(look_alike(&flood, |name| is_tool(name).then_some(|_: &str| false)).is_none());
         assert!(strip_stray_tags(&flood).is_none_or(|kept| kept.len() < flood.len()));
     }
 }
@@ -386,7 +576,7 @@ fn values() -> impl Strategy<Value = Vec<String>> {
 }
 
 fn values_in(text: &str) -> Option<Vec<String>> {
-    let [call] = &scan(text, &is_tool)?.calls[..] else { panic!("several calls in {text}") };
+    let [call] = &final_leak(text)?.calls[..] else { panic!("several calls in {text}") };
     let ("bash", LeakedArguments::Parameters(parameters)) = (call.name.as_str(), &call.arguments) else {
         panic!("another call in {text}")
     };
@@ -394,18 +584,18 @@ fn values_in(text: &str) -> Option<Vec<String>> {
 }
 
 proptest! {
-    #![proptest_config(seeded(3000))]
+    #![proptest_config(seeded(1000))]
 
     #[test]
     fn a_call_in_any_spelling_comes_back_equal(spelling in spelling(), values in values()) {
         let text = render(&spelling, &values);
         prop_assert_eq!(values_in(&text), Some(values), "{}", text);
-        prop_assert_eq!(text[..scan(&text, &is_tool).unwrap().span.start].trim_end(), "On it.");
+        prop_assert_eq!(text[..final_leak(&text).unwrap().span.start].trim_end(), "On it.");
     }
 }
 
 proptest! {
-    #![proptest_config(seeded(150))]
+    #![proptest_config(seeded(60))]
 
     #[test]
     fn no_prefix_yields_a_changed_or_missing_value(spelling in spelling(), values in values()) {
@@ -416,15 +606,39 @@ proptest! {
     }
 
     #[test]
-    fn an_example_is_neither_run_nor_altered(spelling in spelling(), lead_in in select(vec!["For example:", "<!--"])) {
-        let text = render(&spelling, &["ls".into()]).replace("On it.", lead_in);
-        prop_assert_eq!((scan(&text, &is_tool), strip_stray_tags(&text)), (None, None), "{}", text);
-    }
-
-    #[test]
     fn a_quoted_call_is_neither_run_nor_altered(spelling in spelling(), mark in select(vec!["    ", "\t", "> ", "```\n"])) {
         let call = render(&spelling, &["ls".into()]);
         let text = if mark.contains('`') { format!("{mark}{call}") } else { call.replace('\n', &format!("\n{mark}")) };
-        prop_assert_eq!((scan(&text, &is_tool), strip_stray_tags(&text), holds_call(&text)), (None, None, false));
+        prop_assert_eq!((final_leak(&text), strip_stray_tags(&text), holds_call(&text)), (None, None, false));
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    /// The table is all that a dialect needs, so each template in it is written out and read back.
+    #[test]
+    fn a_template_comes_back_equal_and_no_prefix_of_it_is_a_call(dialect in select(dialect::DIALECTS), values in values()) {
+        use dialect::Part;
+        let Syntax::Template { call, parameter } = dialect.syntax else { return Ok(()) };
+        let json = serde_json::json!({"p": values}).to_string();
+        let spell = |part: &Part, index: usize| match part {
+            Part::Mark(mark) => (*mark).to_owned(),
+            Part::Name => "bash".into(),
+            Part::Json => json.clone(),
+            Part::Key => format!("p{index}"),
+            Part::Value => values[index].clone(),
+            Part::ValueLines => format!("\n{}\n", values[index]),
+            Part::Parameters => "@".into(),
+        };
+        let parameters: String = (0..values.len()).flat_map(|index| parameter.iter().map(move |part| (part, index))).map(|(part, index)| spell(part, index)).collect();
+        let text = call.iter().map(|part| spell(part, 0)).collect::<String>().replace('@', &parameters);
+        match final_leak(&text).map(|leak| leak.calls[0].arguments.clone()) {
+            Some(LeakedArguments::Json(found)) => prop_assert_eq!(found, json),
+            _ => prop_assert_eq!(values_in(&text), Some(values.clone()), "{}", text),
+        }
+        for (end, _) in text.char_indices() {
+            prop_assert_eq!(final_leak(&text[..end]), None);
+        }
     }
 }

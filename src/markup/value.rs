@@ -1,18 +1,17 @@
 //! One parameter: where its value ends, however it was closed.
 
 use super::Parameter;
-use super::tag::{Ending, Role, Tag, is_closer_stub, tags};
-use crate::text::same_name;
+use super::tag::{Ending, Tag, TagRole, is_closer_stub, tags};
 
 /// Reads the parameter that `opener` starts, and says where it ends. `None` if it is cut off or has two readings.
 pub fn read_parameter(text: &str, opener: &Tag, call: &Tag) -> Option<(Parameter, usize)> {
     let name = opener.attribute("name").unwrap_or(opener.word);
-    let (value, end) = match opener.ending {
+    let (value, is_padded, end) = match opener.ending {
         Ending::Missing => return None,
-        Ending::SelfClosing => (value_in_attribute(opener)?, opener.end),
+        Ending::SelfClosing => (value_in_attribute(opener)?, false, opener.end),
         Ending::Bracket => value_in_body(text, opener, name, call)?,
     };
-    Some((Parameter { name: name.into(), value: value.into(), is_string: opener.is_string() }, end))
+    Some((Parameter { name: name.into(), value: value.into(), is_string: opener.is_string(), is_padded }, end))
 }
 
 fn value_in_attribute<'a>(opener: &Tag<'a>) -> Option<&'a str> {
@@ -22,24 +21,25 @@ fn value_in_attribute<'a>(opener: &Tag<'a>) -> Option<&'a str> {
     (!["&quot;", "&amp;", "&lt;", "&gt;", "\\\""].iter().any(|escape| value.contains(escape))).then_some(value)
 }
 
-fn value_in_body<'a>(text: &'a str, opener: &Tag, name: &str, call: &Tag) -> Option<(&'a str, usize)> {
+/// The value, whether padding was taken off it, and where the parameter ends.
+fn value_in_body<'a>(text: &'a str, opener: &Tag, name: &str, call: &Tag) -> Option<(&'a str, bool, usize)> {
     let boundary = boundary(text, opener, name)?;
     let body = &text[opener.end..boundary.start];
-    let closes_tool = boundary.role() == Role::Other && boundary.word == call.word;
-    let (value, end) = if closes_parameter(&boundary, name) && !closes_tool {
-        (body, boundary.end)
+    let closes_tool = boundary.role() == TagRole::Other && boundary.word == call.word;
+    let ((value, is_padded), end) = if closes_parameter(&boundary, name) && !closes_tool {
+        ((body, false), boundary.end)
     } else if boundary.closes || boundary.opens_parameter() {
-        (unclosed_value(body, name)?, boundary.start)
+        (unclosed_value(body)?, boundary.start)
     } else {
         return None;
     };
     if let Some(data) = cdata(value) {
-        return Some((data, end));
+        return Some((data, false, end));
     }
     match opener.is_string() {
         None if value.is_empty() && opener.attributes.len() > 1 => None,
-        None if value.starts_with(['\n', '\r']) => (!is_file_text(name)).then(|| (value.trim(), end)),
-        _ => Some((value, end)),
+        None if value.starts_with(['\n', '\r']) => Some((value.trim(), true, end)),
+        _ => Some((value, is_padded, end)),
     }
 }
 
@@ -49,9 +49,9 @@ fn closes_parameter(tag: &Tag, name: &str) -> bool {
         tag.has_token && tag.word == "parameter" && tag.attributes.is_empty() && tag.ending == Ending::Bracket;
     (tag.closes || lost_its_slash)
         && match tag.role() {
-            Role::Parameter => true,
-            Role::Other => tag.has_token || tag.word == name,
-            Role::Invoke | Role::Wrapper => tag.word == name,
+            TagRole::Parameter => true,
+            TagRole::Other => tag.has_token || tag.word == name,
+            TagRole::Invoke | TagRole::Wrapper => tag.word == name,
         }
 }
 
@@ -73,7 +73,7 @@ fn boundary<'a>(text: &'a str, opener: &Tag, name: &str) -> Option<Tag<'a>> {
             let is_clear = !holds_xml || (depth == 0 && closes_parameter(&tag, name));
             return is_clear.then_some(tag);
         }
-        if tag.role() == Role::Other && tag.word != name {
+        if tag.role() == TagRole::Other && tag.word != name {
             continue;
         }
         if !tag.closes {
@@ -88,15 +88,15 @@ fn boundary<'a>(text: &'a str, opener: &Tag, name: &str) -> Option<Tag<'a>> {
     None
 }
 
-fn unclosed_value<'a>(body: &'a str, name: &str) -> Option<&'a str> {
+fn unclosed_value(body: &str) -> Option<(&str, bool)> {
     let trimmed = body.trim_end();
     if let Some(stub) = trimmed.rfind("</").filter(|&start| is_closer_stub(&trimmed[start..])) {
-        return Some(&body[..stub]);
+        return Some((&body[..stub], false));
     }
     let value = without_separator(body);
     // One line break may be the end of the file or the start of the next tag's line.
-    let may_lose_line_break = is_file_text(name) && value.len() < body.len() && !value.ends_with('\n');
-    (!trimmed.is_empty() && !may_lose_line_break && !ends_in_unopened_tag(trimmed)).then_some(value)
+    let is_padded = value.len() < body.len() && !value.ends_with('\n');
+    (!trimmed.is_empty() && !ends_in_unopened_tag(trimmed)).then_some((value, is_padded))
 }
 
 /// Such a tag may be a misspelled closer or part of the value.
@@ -114,11 +114,4 @@ pub fn without_separator(body: &str) -> &str {
 
 fn cdata(value: &str) -> Option<&str> {
     value.trim().strip_prefix("<![CDATA[")?.strip_suffix("]]>").filter(|data| !data.contains("]]>"))
-}
-
-/// Fields in which a line break more or less changes a file.
-fn is_file_text(name: &str) -> bool {
-    ["content", "contents", "fileText", "oldText", "newText", "oldString", "newString", "oldStr", "newStr"]
-        .iter()
-        .any(|field| same_name(field, name))
 }

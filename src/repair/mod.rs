@@ -2,11 +2,14 @@
 
 mod attempt;
 mod call;
+mod call_set;
 mod conform;
 mod echo;
+mod leaks;
 mod options;
 mod parameters;
 mod policy;
+mod question;
 mod reading;
 mod refusal;
 mod reply;
@@ -18,11 +21,13 @@ mod tests;
 mod tool;
 mod verdict;
 mod vocabulary;
+mod written_call;
 
 pub use call::judge_call;
 pub use options::{AskedCall, Options};
+pub use question::Question;
 pub use refusal::OVER_LIMIT;
-pub use reply::{Block, Question, Reply, Revision, judge_reply};
+pub use reply::{Block, Reply, Revision, judge_reply};
 pub use rule::{Certainty, Rule, Rules};
 pub use rules::rule_names;
 pub use rules::wrong_tool_name::real_name;

@@ -4,6 +4,9 @@ use super::tool::Tool;
 use super::{Call, Options, Toolbox, Verdict, judge_call, vocabulary};
 use crate::host::Role;
 
+/// Each later edit is compared with every one of them. Past it, any file may have changed.
+const MOST_FILES: usize = 64;
+
 pub struct Sequence<'a> {
     pub toolbox: &'a Toolbox,
     options: &'a Options<'a>,
@@ -26,7 +29,11 @@ impl<'a> Sequence<'a> {
         let tool = verdict.name.as_deref().map_or(named, |name| self.toolbox.named(name));
         if let Some(tool) = tool.filter(|tool| !tool.is_read_only()) {
             match (&mut self.changing, files_written(tool, &verdict)) {
-                (Some(changing), Some(files)) => changing.extend(files),
+                (Some(changing), Some(files)) if changing.len() < MOST_FILES => {
+                    changing.extend(files);
+                    changing.sort_unstable();
+                    changing.dedup();
+                }
                 _ => self.changing = None,
             }
         }

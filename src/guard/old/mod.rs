@@ -55,8 +55,8 @@ pub(super) fn is_no_answer(answer: &str) -> bool {
         let closing_tag = "</(?:think|parameter|invoke|function|(?:tool|function)_calls?)>";
         Regex::new(&format!("{closing_tag}|<[｜|][a-z]+(?:▁[a-z]+)+[｜|]>")).expect("a valid pattern")
     });
-    markup::is_residue_only(answer)
-        || answer.trim_start().starts_with('<') && markup::is_residue_only(&LEFTOVER.replace_all(answer, ""))
+    markup::is_no_answer(answer)
+        || answer.trim_start().starts_with('<') && markup::is_no_answer(&LEFTOVER.replace_all(answer, ""))
 }
 
 /// A reply's text without the reasoning that some gateways leave at its start.

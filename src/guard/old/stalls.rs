@@ -26,20 +26,11 @@ impl Stall {
         if is_no_answer(answer) {
             Some(Self::Dead)
         } else if answer.contains(['<', '>']) && markup::holds_call(answer) {
-            meant_to_call(answer, prompt).then_some(Self::LostCall)
+            Some(Self::LostCall)
         } else {
             announces_step(answer, prompt).then_some(Self::Announced)
         }
     }
-}
-
-/// Broken markup is a failed call. Whole markup that was not recovered may be a quotation, which its lead-in tells.
-fn meant_to_call(answer: &str, prompt: &str) -> bool {
-    let through_last_tag = answer.rfind('>').map_or(answer, |end| &answer[..=end]);
-    markup::scan(through_last_tag, &|_| false).is_none_or(|leak| {
-        let lead_in = answer[..leak.span.start].trim_end();
-        lead_in.is_empty() || announces_step(lead_in, prompt)
-    })
 }
 
 /// Counts the stalls since the last call or user message.

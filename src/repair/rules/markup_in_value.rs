@@ -1,37 +1,41 @@
 //! `markup-in-value`: a provider missed a parameter's closer, so the value ends in part of it or holds the next parameter.
 //!
 //! A value whose "parameter" is no field of the tool, or one that the call already has, is about the markup and stays.
-//! So does one that repeats an earlier text. A value that could be either is refused, unless the tool only reads.
+//! One that could be either stays too, with a doubt: so does any whole tag while markup is the conversation's subject.
 
+use crate::history::Origin;
 use crate::host::Role;
 use crate::json::Guide;
 use crate::markup::{self, SplitValue};
 use crate::repair::attempt::Attempt;
 use crate::repair::echo::is_echo;
-use crate::repair::refusal::WRONG_VALUE;
-use crate::repair::refusal::{Refusal, Step};
+use crate::repair::refusal::Step;
 use crate::repair::rule::{Certainty, Rule};
 use crate::schema::{Node, Types};
 use crate::value::{Object, Text, Value};
 
 pub static RULE: Rule = Rule::recovery("markup-in-value", Certainty::Certain);
+pub static DOUBT: Rule = Rule::recovery(
+    "value-ends-in-markup",
+    Certainty::Doubtful("a value ends in tags of a tool call, which may have slipped in."),
+);
 
 pub fn split(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
     let may_have_swallowed =
         |value: &Value| matches!(value, Value::String(Text::Held(_))) && lacks_long_field(attempt, arguments);
-    let is_suspect = arguments.0.iter().any(|(_, value)| may_hold_token(value) || may_have_swallowed(value));
+    let is_suspect =
+        arguments.0.iter().any(|(_, value)| any_text(value, &may_end_in_markup) || may_have_swallowed(value));
     if !is_suspect || edits_markup(attempt, arguments) {
         return Ok(());
     }
     for index in 0..arguments.0.len() {
+        let node = attempt.target.field(Node::ROOT, &arguments.0[index].0).unwrap_or(Node::ANY);
         let Value::String(text) = &arguments.0[index].1 else {
-            drop_closers(attempt, &mut arguments.0[index].1);
+            drop_closers(attempt, node, &mut arguments.0[index].1);
             continue;
         };
-        let Some(SplitValue { kept, swallowed }) = residue(attempt, text, || lacks_long_field(attempt, arguments))
-        else {
-            continue;
-        };
+        let may_be_inside = matches!(text, Text::Held(_)) && lacks_long_field(attempt, arguments);
+        let Some(SplitValue { kept, swallowed, .. }) = residue(attempt, text, node, may_be_inside) else { continue };
         if !swallowed.iter().all(|parameter| attempt.target.knows(&parameter.name)) {
             continue;
         }
@@ -45,17 +49,14 @@ pub fn split(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
         restored().for_each(|(name, value)| arguments.set(name, value.clone()));
     }
     let target = attempt.target;
-    let is_doubtful = |(key, value): &&(String, Value)| {
-        let is_path = target.schema().fields(Node::ROOT).any(|field| field.is_path && field.name == *key);
-        may_keep_residue(attempt, value, !is_path && !target.is(Role::Shell))
+    let is_doubtful = |(key, value): &(String, Value)| {
+        let is_prose = !target.own(key).is_some_and(|field| field.is_path) && !target.is(Role::Shell);
+        any_text(value, &|text| may_end_in_markup(text) && markup::may_end_in_residue(text, is_prose))
     };
-    match arguments.0.iter().filter(|_| !target.tool.is_read_only()).find(is_doubtful) {
-        Some((key, _)) => {
-            let problem = "ends in tool-call markup. Send it without, or add a line after the markup if it is meant.";
-            Err(Refusal::new(&WRONG_VALUE, problem).in_field(key))
-        }
-        None => Ok(()),
+    if arguments.0.iter().any(is_doubtful) {
+        attempt.rules.add(&DOUBT);
     }
+    Ok(())
 }
 
 /// A string that has been parsed, wrapped or renamed has not been looked at where it now stands.
@@ -64,15 +65,11 @@ pub fn split_moved(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
     if has_moved { split(attempt, arguments) } else { Ok(()) }
 }
 
-fn may_keep_residue(attempt: &Attempt<'_>, value: &Value, is_prose: bool) -> bool {
+fn any_text(value: &Value, test: &dyn Fn(&Text) -> bool) -> bool {
     match value {
-        Value::Array(items) => items.iter().any(|item| may_keep_residue(attempt, item, is_prose)),
-        Value::Object(object) => object.0.iter().any(|(_, item)| may_keep_residue(attempt, item, is_prose)),
-        Value::String(text) => {
-            may_end_in_markup(text)
-                && markup::may_end_in_residue(text, is_prose)
-                && !repeats_earlier_text(attempt, text)
-        }
+        Value::Array(items) => items.iter().any(|item| any_text(item, test)),
+        Value::Object(object) => object.0.iter().any(|(_, item)| any_text(item, test)),
+        Value::String(text) => test(text),
         _ => false,
     }
 }
@@ -85,20 +82,15 @@ fn may_end_in_markup(text: &Text) -> bool {
     }
 }
 
-fn may_hold_token(value: &Value) -> bool {
-    match value {
-        Value::String(text) => may_end_in_markup(text),
-        Value::Array(items) => items.iter().any(may_hold_token),
-        Value::Object(object) => object.0.iter().any(|(_, item)| may_hold_token(item)),
-        _ => false,
-    }
-}
-
-/// An edit to a file that holds markup may well be about that markup.
+/// An edit that replaces markup which its file holds is about that markup.
 fn edits_markup(attempt: &Attempt<'_>, arguments: &Object) -> bool {
     let target = attempt.target;
     let file = || target.options.project?.read(target.text_of(arguments, "path")?);
-    target.is(Role::Edit) && file().is_some_and(|file| markup::may_hold_residue(&file))
+    let is_quoted = |file: String| {
+        let quotes_markup = |text: &Text| may_end_in_markup(text) && file.contains(&**text);
+        arguments.0.iter().any(|(_, value)| any_text(value, &quotes_markup))
+    };
+    target.is(Role::Edit) && file().is_some_and(is_quoted)
 }
 
 /// Only a missing field that can be long could stand far from both ends of a value.
@@ -108,25 +100,43 @@ fn lacks_long_field(attempt: &Attempt<'_>, arguments: &Object) -> bool {
     schema.fields(Node::ROOT).any(|field| can_be_long(field.node) && arguments.get(&field.name).is_none())
 }
 
-fn residue(attempt: &Attempt<'_>, text: &Text, may_be_inside: impl FnOnce() -> bool) -> Option<SplitValue> {
-    let worth_reading = may_end_in_markup(text) || (matches!(text, Text::Held(_)) && may_be_inside());
-    let split = worth_reading.then(|| markup::split_value(text))??;
+/// What to split off a value. Where it may be meant, the call gets a doubt instead.
+fn residue(attempt: &mut Attempt<'_>, text: &Text, node: Node, may_be_inside: bool) -> Option<SplitValue> {
+    let split = (may_end_in_markup(text) || may_be_inside).then(|| markup::split_value(text))??;
+    let is_valid_as_sent = attempt.schema().shapes_of(node, Types::STRING).any(|shape| shape.members.is_none());
     let from_last_line = &text[text[..split.kept].trim_end().rfind('\n').unwrap_or(0)..];
-    (!repeats_earlier_text(attempt, from_last_line)).then_some(split)
+    let may_be_meant = attempt.target.options.history.markup_is_subject()
+        && is_valid_as_sent
+        && split.swallowed.is_empty()
+        && (split.is_whole || repeats_earlier_text(attempt, from_last_line));
+    if may_be_meant {
+        attempt.rules.add(&DOUBT);
+    }
+    (!may_be_meant).then_some(split)
 }
 
 /// Echoes are compared by their letters, and a closer that is cut off inside its token may have none.
 fn repeats_earlier_text(attempt: &Attempt<'_>, text: &str) -> bool {
     let stub = markup::closer_stub(text).map_or("", |start| &text[start..]);
-    is_echo(text, attempt.target.options.history.texts().filter(|source| source.text.contains(stub)))
+    let sources = attempt.target.options.history.texts().filter(|source| source.origin != Origin::Call);
+    is_echo(text, sources.filter(|source| source.text.contains(stub)))
 }
 
-fn drop_closers(attempt: &mut Attempt<'_>, value: &mut Value) {
+fn drop_closers(attempt: &mut Attempt<'_>, node: Node, value: &mut Value) {
     match value {
-        Value::Array(items) => items.iter_mut().for_each(|item| drop_closers(attempt, item)),
-        Value::Object(object) => object.0.iter_mut().for_each(|(_, item)| drop_closers(attempt, item)),
+        Value::Array(items) => {
+            let node = attempt.schema().shapes_of(node, Types::ARRAY).next().map_or(Node::ANY, |list| list.items);
+            for item in items {
+                drop_closers(attempt, node, item);
+            }
+        }
+        Value::Object(object) => {
+            for (key, item) in &mut object.0 {
+                drop_closers(attempt, attempt.target.field(node, key).unwrap_or(Node::ANY), item);
+            }
+        }
         Value::String(text) => {
-            if let Some(split) = residue(attempt, text, || false).filter(|split| split.swallowed.is_empty()) {
+            if let Some(split) = residue(attempt, text, node, false).filter(|split| split.swallowed.is_empty()) {
                 attempt.rules.add(&RULE);
                 *value = text[..split.kept].into();
             }
@@ -137,11 +147,36 @@ fn drop_closers(attempt: &mut Attempt<'_>, value: &mut Value) {
 
 #[cfg(test)]
 mod tests {
-    use crate::repair::refusal::WRONG_VALUE;
-    use crate::repair::tests::{refuses, repairs, untouched};
+    use super::*;
+    use crate::history::History;
+    use crate::repair::tests::{TOOLBOX, judge, repairs, untouched};
+    use crate::repair::{Arguments, Call, Options, Status, judge_call};
+
+    #[track_caller]
+    fn asks(name: &str, sent: &str) {
+        let verdict = judge(name, sent);
+        assert!(matches!(verdict.status, Status::Asked(_)) && verdict.rules.has(&DOUBT), "{sent}: {verdict:?}");
+    }
 
     #[test]
-    fn refuses_what_may_be_either() {
+    fn cuts_no_whole_tag_from_a_valid_call_once_markup_is_the_subject() {
+        let mut history = History::default();
+        history.add(Origin::User, "My fixture has `cut</｜DSML｜param`.");
+        let status = |name: &str, text: &str| {
+            let call = Call { name: name.into(), arguments: Arguments::Text(Text::Owned(text.into())) };
+            judge_call(&TOOLBOX, call, &Options { history: &history, ..Options::default() }).status
+        };
+        let write = |content| status("write", &format!(r#"{{"path":"a","content":"{content}"}}"#));
+        assert!(matches!(write(r"{{ a }}</｜DSML｜parameter>\n"), Status::Asked(_)));
+        assert!(matches!(write("cut</｜DSML｜param"), Status::Asked(_)));
+        assert_eq!(write("ripe</｜DSML｜param"), Status::Repaired);
+        assert_eq!(status("grep", r#"{"pattern":"ls</｜DSML｜parameter>"}"#), Status::Unchanged);
+        assert_eq!(status("read", r#"{"path":"a","offset":1,"limit":"2</｜DSML｜parameter>"}"#), Status::Repaired);
+        assert_eq!(status("bash", r#"{"command":"a\n<｜DSML｜parameter name=\"timeout\">5"}"#), Status::Repaired);
+    }
+
+    #[test]
+    fn asks_about_what_may_be_either() {
         for content in [
             "</｜DSML｜parameter",
             "let </｜DSML｜parameter",
@@ -149,11 +184,11 @@ mod tests {
             r"if a:\n</｜DSML｜parameter>",
             r"a\n</｜DSML｜parameter>\n</｜DSML｜invoke>\n",
         ] {
-            refuses("write", &format!(r#"{{"path":"a","content":"{content}"}}"#), &WRONG_VALUE);
+            asks("write", &format!(r#"{{"path":"a","content":"{content}"}}"#));
         }
-        refuses("write", r#"{"path":"a<｜DSML｜parameter name=\"content\">","content":"b"}"#, &WRONG_VALUE);
-        refuses("write", r#"{"path":"a\n<｜DSML｜parameter name=\"content\">b</｜"}"#, &WRONG_VALUE);
-        refuses("bash", r#"{"command":"rm a\n<｜DSML｜parameter name=\"host\">b"}"#, &WRONG_VALUE);
+        asks("write", r#"{"path":"a<｜DSML｜parameter name=\"content\">","content":"b"}"#);
+        assert!(!judge("write", r#"{"path":"a\n<｜DSML｜parameter name=\"content\">b</｜"}"#).runs());
+        asks("bash", r#"{"command":"rm a\n<｜DSML｜parameter name=\"host\">b"}"#);
         untouched("bash", r#"{"command":"grep '<｜DSML｜parameter' log"}"#);
         untouched("grep", r#"{"pattern":"</｜DSML｜parameter"}"#);
         untouched("write", r#"{"path":"a","content":"It ends with </｜DSML｜parameter>"}"#);
@@ -175,9 +210,9 @@ mod tests {
     #[test]
     fn a_value_is_judged_where_a_repair_puts_it() {
         let value = r#""a<｜DSML｜parameter name=\"city\">b""#;
-        refuses("tag", &format!(r#"{{"paths":[{value}]}}"#), &WRONG_VALUE);
-        refuses("tag", &format!(r#"{{"paths":{value}}}"#), &WRONG_VALUE);
-        refuses("tag", &format!(r#"{{"path":[{value}]}}"#), &WRONG_VALUE);
+        asks("tag", &format!(r#"{{"paths":[{value}]}}"#));
+        asks("tag", &format!(r#"{{"paths":{value}}}"#));
+        asks("tag", &format!(r#"{{"path":[{value}]}}"#));
     }
 
     #[test]

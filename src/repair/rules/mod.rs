@@ -27,11 +27,17 @@ use super::attempt::Registry;
 use super::{reading, refusal, vocabulary};
 
 pub static REGISTRY: Registry = &[
+    (&leaked_call::THINK_TAGS, &[]),
     (&leaked_call::RULE, &[]),
+    (&leaked_call::UNCONFIRMED, &[]),
+    (&leaked_call::LOST, &[]),
+    (&leaked_call::INACTIVE_TOOL, &[]),
+    (&leaked_call::LOOK_ALIKE, &[]),
     (&reading::MALFORMED_JSON, &[]),
     (&reading::CONCATENATED_CALLS, &[]),
     (&wrapped_arguments::RULE, &[Sent(wrapped_arguments::unwrap)]),
     (&markup_in_value::RULE, &[Sent(markup_in_value::split), Conformed(markup_in_value::split_moved)]),
+    (&markup_in_value::DOUBT, &[]),
     (&wrong_tool_name::RULE, &[Sent(wrong_tool_name::drop_editor_command)]),
     (&line_range::RULE, &[Knows(|key, _| line_range::is_known(key)), Sent(line_range::convert)]),
     (&timeout_unit::RULE, &[Knows(|key, _| vocabulary::is_timeout(key)), Sent(timeout_unit::convert)]),
