@@ -35,7 +35,7 @@ test("a good summary costs the same requests and is what Pi would have stored", 
       requests.push(JSON.stringify(pi.sandbox.model.requests).replaceAll(pi.cwd, ""));
     }
     const stored = (await compactions(pi)).map(({ summary, details, fromHook }) => ({ summary, details, fromHook }));
-    return { requests, stored };
+    return { requests, stored, notices: pi.notices };
   };
   const [ours, stock] = await Promise.all([observe({}), observe({ extensions: [] })]);
   assert.deepEqual(ours, stock);
@@ -83,7 +83,27 @@ for (const place of ["before", "after"]) {
     t.after(sandbox.remove);
     await talk(pi);
     assert.equal((await compact(pi, [])).summary, "Theirs.");
-    assert.deepEqual(pi.sandbox.model.requests, []);
+    assert.deepEqual([pi.sandbox.model.requests, pi.notices], [[], []]);
+  });
+}
+
+for (const [change, code] of Object.entries({
+  "is frozen": "Object.freeze(registry.getProvider(id))",
+  "is handed out as a copy": "const copy = { ...registry.getProvider(id) }; registry.getProvider = () => copy",
+  "is not handed out": "registry.getProvider = undefined",
+})) {
+  test(`when the provider ${change}, Pi compacts unchecked and the user is told`, async (t) => {
+    const sandbox = await createSandbox(OPTIONS);
+    writeFiles(sandbox.root, {
+      "other.js": `export default (pi) => pi.on("session_before_compact", (_event, ctx) =>
+        { const registry = ctx.modelRegistry, id = ctx.model.provider; ${code}; });`,
+    });
+    sandbox.writeSettings({ ...OPTIONS.settings, extensions: [join(sandbox.root, "other.js"), PACKAGE] });
+    const pi = await piFor(t, { sandbox });
+    t.after(sandbox.remove);
+    await talk(pi);
+    assert.match((await compact(pi, [SUMMARY, SUMMARY])).summary, /Tend the orchard/);
+    assert.match(pi.notices.join("\n"), /^[^\n]*stores them unchecked\.$/);
   });
 }
 

@@ -2,8 +2,8 @@
 //
 // Pi has no hook for a summary. An extension can write the summary itself, but it cannot see whether another one
 // already has, and Pi then forgets the file lists that it carries from one compaction to the next. So Pi compacts as
-// always, and the provider's `streamSimple` is wrapped until it is done.
-import { textOf } from "./run.js";
+// always, and the provider's `streamSimple` is wrapped until it is done. Pi does not promise that this works, so where
+// it does not, the user is told and Pi compacts unchecked.
 
 /**
  * @import { AssistantMessageEventStream } from "@earendil-works/pi-ai"
@@ -12,6 +12,9 @@ import { textOf } from "./run.js";
  * @import { Runtime } from "./runtime.js"
  */
 
+const UNCHECKED =
+  "Compaction summaries cannot be checked with this model or version of Pi, so Pi stores them unchecked.";
+
 /**
  * @param {ExtensionAPI} pi
  * @param {Runtime} runtime
@@ -19,12 +22,20 @@ import { textOf } from "./run.js";
  * @returns {(event: SessionBeforeCompactEvent, ctx: ExtensionContext) => { cancel: true } | undefined}
  */
 export function guardSummaries(pi, runtime, abort) {
-  let unwrap = () => {};
+  /** @type {(() => void) | undefined} */
+  let restore;
+  let awaitsSummary = false;
   let gaveUpInThisRun = false;
   /** A user who carries on after one stop is not stopped again, or each message would buy a single turn. */
   let hasEndedRun = false;
   /** Waits to see whether the run has another turn, or had its answer already. @type {GuardStep | undefined} */
   let untold;
+
+  function unwrap() {
+    restore?.();
+    restore = undefined;
+    awaitsSummary = false;
+  }
 
   /** @param {unknown} _event @param {ExtensionContext} ctx */
   function tell(_event, ctx) {
@@ -35,12 +46,13 @@ export function guardSummaries(pi, runtime, abort) {
     untold = undefined;
   }
 
-  pi.on("session_compact", () => {
+  pi.on("session_compact", (event) => {
+    if (awaitsSummary && !event.fromExtension) runtime.notice(UNCHECKED);
     unwrap();
     gaveUpInThisRun = hasEndedRun = false;
   });
-  pi.on("session_compact_failed", () => unwrap());
-  pi.on("session_shutdown", () => unwrap());
+  pi.on("session_compact_failed", unwrap);
+  pi.on("session_shutdown", unwrap);
   pi.on("agent_start", tell);
   pi.on("turn_start", (_event, ctx) => {
     if (!untold) return;
@@ -62,10 +74,12 @@ export function guardSummaries(pi, runtime, abort) {
   async function usableAnswer(request, event, ctx) {
     for (let attempt = 0; ; attempt++) {
       const stream = request();
+      awaitsSummary = false;
       const { content, stopReason, provider, model, usage } = await stream.result();
       if (stopReason !== "stop" && stopReason !== "toolUse") return stream;
+      const text = content.map((block) => (block.type === "text" ? block.text : "")).join("");
       const makesCall = content.some((block) => block.type === "toolCall");
-      const step = runtime.native.judgeSummary(textOf(content), makesCall, attempt);
+      const step = runtime.native.judgeSummary(text, makesCall, attempt);
       if (!step) return stream;
       pi.appendUsage?.({ kind: "discarded_summary", provider, model, usage });
       if (step.kind === "retried") {
@@ -83,17 +97,31 @@ export function guardSummaries(pi, runtime, abort) {
     // Pi would try again before every request of this run, each time with the whole conversation.
     if (gaveUpInThisRun && event.reason === "threshold") return { cancel: true };
     unwrap();
-    const provider = ctx.model && ctx.modelRegistry.getProvider(ctx.model.provider);
-    if (!provider) return;
-    const { streamSimple } = provider;
-    provider.streamSimple = (model, context, options) => {
-      const request = () => streamSimple.call(provider, model, context, options);
-      return options?.signal === event.signal ? streamOf(usableAnswer(request, event, ctx)) : request();
-    };
-    unwrap = () => {
-      provider.streamSimple = streamSimple;
-      unwrap = () => {};
-    };
+    awaitsSummary = true;
+    const provider = ctx.model && ctx.modelRegistry.getProvider?.(ctx.model.provider);
+    restore = wrapRequests(provider, event.signal, (request) => usableAnswer(request, event, ctx));
+  };
+}
+
+/**
+ * Sends a provider's requests that carry `signal` through `check`.
+ * @param {ReturnType<ExtensionContext["modelRegistry"]["getProvider"]>} provider
+ * @param {AbortSignal} signal
+ * @param {(request: () => AssistantMessageEventStream) => Promise<AssistantMessageEventStream>} check
+ * @returns {(() => void) | undefined} undoes it
+ */
+function wrapRequests(provider, signal, check) {
+  if (typeof provider?.streamSimple !== "function") return;
+  const { streamSimple } = provider;
+  /** @type {typeof streamSimple} */
+  const wrapped = (model, context, options, ...rest) => {
+    const request = () => streamSimple.call(provider, model, context, options, ...rest);
+    return options?.signal === signal ? streamOf(check(request)) : request();
+  };
+  // Unlike an assignment, this does not throw if the provider is frozen.
+  Reflect.set(provider, "streamSimple", wrapped);
+  return () => {
+    if (provider.streamSimple === wrapped) provider.streamSimple = streamSimple;
   };
 }
 
