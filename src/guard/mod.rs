@@ -65,7 +65,12 @@ impl Guards {
     /// Hears text or reasoning as it streams. After `true` the stream is to be aborted, and [`Self::reply`] says what
     /// follows.
     pub fn chunk(&mut self, prose: &str) -> bool {
-        self.is_on(runaway::RULE) && self.runaways.chunk(prose)
+        self.is_on(runaway::RULE) && self.runaways.chunk(prose, false)
+    }
+
+    /// The same for prose that is known to be reasoning, where a loop may also count its rounds.
+    pub fn reasoning_chunk(&mut self, prose: &str) -> bool {
+        self.is_on(runaway::RULE) && self.runaways.chunk(prose, true)
     }
 
     /// Hears a reply after repair, before its calls run.

@@ -1,15 +1,18 @@
 //! Runs whose replies bring nothing new.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::mem;
 
 use super::{Action, Effect, Exchange, GuardStep, MadeCall, fingerprint, polling};
+use crate::text::is_path_name;
 
 pub const RULE: &str = "repeated-call";
 const NOTE_AT_SAME: u32 = 3;
 const NOTE_AT_IDLE: u32 = 5;
 const FAILURE_LIMIT: u32 = 8;
 const LIMIT: u32 = 20;
+/// That many rounds of changing a file there and back.
+const MOST_REDONE: u32 = 2 * LIMIT;
 const NOTE_STARTS: [&str; 2] = ["[Note: this same call", "[Note: your last"];
 /// At least this many hashes are remembered, and at most twice as many.
 const REMEMBERED: usize = 2048;
@@ -27,6 +30,28 @@ impl Seen {
             self.older = mem::take(&mut self.recent);
         }
         self.recent.insert(hash) && !self.older.contains(&hash)
+    }
+}
+
+/// Tells a call that changes a file back from one that writes what is there.
+#[derive(Debug, Default)]
+struct FileChanges {
+    /// The last call, by the hash of its path.
+    latest: HashMap<u64, u64>,
+    /// Changes that had been made before, since the last new one.
+    redone: u32,
+}
+
+impl FileChanges {
+    /// Trying a test with and without a fix is work. Doing so for ever is not.
+    fn is_progress(&mut self, exchange: &Exchange, call: u64, is_new_call: bool) -> bool {
+        let path = exchange.arguments.0.iter().find(|(name, _)| is_path_name(name)).and_then(|(_, path)| path.as_str());
+        if self.latest.len() == REMEMBERED {
+            self.latest.clear();
+        }
+        let changes_file = self.latest.insert(fingerprint::of(path), call) != Some(call);
+        self.redone = if is_new_call { 0 } else { self.redone + 1 };
+        changes_file && self.redone <= MOST_REDONE
     }
 }
 
@@ -55,6 +80,7 @@ struct Streak {
 #[derive(Debug, Default)]
 pub struct Progress {
     seen: Seen,
+    files: FileChanges,
     round: Option<Round>,
     last: Round,
     streak: Streak,
@@ -97,8 +123,14 @@ impl Progress {
         let masked = if is_first_read { None } else { fingerprint::of_masked(output) };
         let result = masked.map_or(exact, |masked| fingerprint::of((masked, exchange.failed)));
         let is_new_result = masked.is_none_or(|_| self.seen.insert(result)) && is_new_output;
-        // To a new call that succeeds, such as a benchmark, the timings may be the answer.
-        let achieved = is_new_call && !exchange.failed && (is_new_output || changes_things(exchange, output));
+        let achieved = !exchange.failed
+            && match exchange.effect {
+                Effect::Reads => false,
+                Effect::ChangesFile => self.files.is_progress(exchange, call, is_new_call),
+                // To a new command, such as a benchmark, the timings may be the answer.
+                Effect::RunsCommand => is_new_call && (is_new_output || is_silent(exchange, output.trim())),
+                Effect::Other => is_new_call,
+            };
 
         let round = self.round.get_or_insert_default();
         round.calls = round.calls.wrapping_add(call);
@@ -161,15 +193,6 @@ fn telling_part<'a>(exchange: &Exchange<'a>) -> &'a str {
     }
     let ending = output.ends_with(".]").then(|| output.rsplit_once("\n\n")).flatten();
     ending.filter(|(_, last)| NOTE_STARTS.iter().any(|start| last.starts_with(start))).map_or(output, |(rest, _)| rest)
-}
-
-/// Whether a call that succeeded was made for its effect, so that its output need not be new.
-fn changes_things(exchange: &Exchange, output: &str) -> bool {
-    match exchange.effect {
-        Effect::Reads => false,
-        Effect::ChangesFile | Effect::Other => true,
-        Effect::RunsCommand => is_silent(exchange, output.trim()),
-    }
 }
 
 /// No output, a host's remark in its place, or only the command's own word that it is done.

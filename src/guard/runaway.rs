@@ -33,7 +33,8 @@ pub struct Runaways {
 
 impl Runaways {
     /// True once in a reply, at the chunk that shows it to have run away.
-    pub fn chunk(&mut self, prose: &str) -> bool {
+    pub fn chunk(&mut self, prose: &str, is_reasoning: bool) -> bool {
+        self.stream.has_text |= !is_reasoning && !prose.trim_start().is_empty();
         self.stream.runs_away_at.is_none() && self.stream.push(prose.as_bytes())
     }
 
@@ -64,6 +65,8 @@ struct ProseStream {
     /// Bytes that came before `tail`.
     dropped: usize,
     fences: Fences,
+    /// Not all of it is reasoning.
+    has_text: bool,
     runs_away_at: Option<usize>,
 }
 
@@ -89,22 +92,28 @@ impl ProseStream {
 
     fn looping_window(&self) -> Option<usize> {
         let length = self.tail.len();
-        let loops_in = |window: usize| length >= window && goes_round(&self.tail[length - window..]);
-        if !self.fences.open && !is_data(&self.tail[length - STRIDE..]) && loops_in(WINDOW) {
+        let loops_in = |window: usize, may_be_rows: bool| {
+            let text = &self.tail[length.saturating_sub(window)..];
+            text.len() == window && !(may_be_rows && brings_new_words(text)) && deflates_like_a_loop(text)
+        };
+        if !self.fences.open && !is_data(&self.tail[length - STRIDE..]) && loops_in(WINDOW, self.has_text) {
             return Some(WINDOW);
         }
-        (length.is_multiple_of(WINDOW) && loops_in(LONG_WINDOW)).then_some(LONG_WINDOW)
+        (length.is_multiple_of(WINDOW) && loops_in(LONG_WINDOW, true)).then_some(LONG_WINDOW)
     }
 }
 
-fn goes_round(window: &[u8]) -> bool {
+fn deflates_like_a_loop(window: &[u8]) -> bool {
+    compress_to_vec(window, DEFLATE_LEVEL).len() * 100 <= window.len() * DEFLATED_PERCENT
+}
+
+fn brings_new_words(window: &[u8]) -> bool {
     let (earlier, last) = window.split_at(window.len() / 2);
     let mut new: HashSet<_> = words(last).collect();
     for word in words(earlier) {
         new.remove(word);
     }
-    new.len() < NEW_WORDS * last.len() / STRIDE
-        && compress_to_vec(window, DEFLATE_LEVEL).len() * 100 <= window.len() * DEFLATED_PERCENT
+    new.len() >= NEW_WORDS * last.len() / STRIDE
 }
 
 fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
@@ -172,9 +181,9 @@ mod tests {
     ];
 
     fn runs_away_at(text: &str) -> Option<usize> {
-        let mut stream = ProseStream::default();
-        stream.push(text.as_bytes());
-        stream.runs_away_at
+        let mut runaways = Runaways::default();
+        runaways.chunk(text, false);
+        runaways.stream.runs_away_at
     }
 
     fn numbered(lines: usize) -> String {
@@ -200,6 +209,12 @@ mod tests {
             assert_eq!(runs_away_at(&format!("{start}{}", line.repeat(3000))), None, "{line}");
             assert_eq!(runs_away_at(&format!("{start}{}", line.repeat(11_000))), Some(start.len()), "{line}");
         }
+    }
+
+    #[test]
+    fn reasoning_that_only_counts_its_rounds_runs_away() {
+        assert!(Runaways::default().chunk(&numbered(400), true));
+        assert!(!Runaways::default().chunk(&numbered(3000).replace("Step", "|"), true));
     }
 
     #[test]

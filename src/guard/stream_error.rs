@@ -7,7 +7,7 @@ use super::step::CANCELLED;
 use super::{Action, EndedReply, Ending, GuardStep, RETRIES};
 
 pub const RULE: &str = "stream-error";
-const PAUSES_MS: [u32; RETRIES as usize] = [1000, 3000];
+const PAUSES_MS: [u32; RETRIES as usize] = [1000, 2000];
 
 /// Passing faults have no end of wordings, so it is the causes that a retry cannot mend that are listed.
 static LASTING: Lazy<Regex> = Lazy::new(|| {
@@ -17,7 +17,7 @@ static LASTING: Lazy<Regex> = Lazy::new(|| {
         token.{0,12}(?:expired|revoked)|(?:invalid|expired).(?:\\w+.)?token\\b|鉴权|认证|权限|密钥";
     let content = "content.?(?:filter|polic|manage|block)|policy|moderat|safety|exists.risk|inappropriate|sensitive|\
         flagged|prohibited|refus(?:al|ed.to)|inspection|敏感|违规|审核|不安全";
-    let size = "context.?(?:length|window|size|limit|overflow)|(?:exceed|maximum).{0,40}(?:context|tokens)|\
+    let size = "context.?(?:length|window|size|limit|overflow)|(?:exceed|maximum).{0,40}(?:context|tokens|length|bytes)|reduce.the.length|\
         too.(?:large|many.tokens)|(?:prompt|input|request|context|message)s?.(?:is.)?too.long|token.?limit|input.length|上下文|超长";
     let pattern = format!("(?i-u){quota}|{authorisation}|{content}|{size}|\\b4(?:0[123]|13)\\b");
     Regex::new(&pattern).expect("a valid pattern")

@@ -114,6 +114,11 @@ fn progress_is_left_alone() {
 }
 
 #[test]
+fn changing_a_file_back_is_progress_but_not_for_ever() {
+    assert_eq!(turns(|n| ran("write", &format!("{}", n % 2)).gives("Written")), [47]);
+}
+
+#[test]
 fn a_reply_counts_once_and_an_answer_is_never_stopped() {
     let mut guards = Guards::default();
     let misses = |turn| (0..30).map(|n| ran("grep", &format!("{turn} {n}")).fails("Bad pattern")).collect();
