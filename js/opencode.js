@@ -17,6 +17,6 @@ export default {
     const settings = new native.Settings("opencode", { merged: JSON.stringify(ctx.options) });
     const client = new native.WebClient(settings, logFolder());
     if (settings.conversation().repairEnabled) await repairCalls(ctx, new HostRepair(native, settings));
-    await offerWebTools(ctx, client);
+    await offerWebTools(ctx, native, client);
   },
 };

@@ -18,6 +18,7 @@ pub mod repair;
 pub mod schema;
 pub mod serena;
 pub mod settings;
+pub mod sse;
 pub mod strict;
 #[cfg(test)]
 mod testing;

@@ -112,25 +112,57 @@ for (const version of VERSIONS) {
       }
     });
 
-    test("as the docs warn, OpenCode applies no ask rule or rule for one resource", async () => {
-      const permissions = [
-        { action: "websearch", resource: "*", effect: "ask" },
-        { action: "webfetch", resource: "https://example.org/*", effect: "deny" },
-      ];
-      assert.equal((await host.run({ env, config: { permissions }, replies: [SEARCH, FETCH] })).sent.length, 2);
+    test("a rule for one site stops the fetch however the URL is spelled, and leaves other sites", async () => {
+      const permissions = [{ action: "webfetch", resource: "https://example.org/*", effect: "deny" }];
+      const urls = [HIT.url, ` ${HIT.url}`, "HTTPS://Example.org", "https://other.example/"];
+      const replies = urls.map((url) => script(`return await tools.deepseek.fetch(${JSON.stringify({ url })})`));
+      const { sent, results } = await host.run({ env, config: { permissions }, replies });
+      assert.deepEqual(
+        sent.map(({ body }) => body.url),
+        ["https://other.example/"],
+      );
+      assert.match(results[0], /permission denied/i);
     });
 
-    test("as the docs warn, a project's configuration can run code and set the plugin's options", async () => {
-      const ours = { package: "pi-deepseek-tools", options: { baseURL: `${host.services.url}/project` } };
-      const files = { ...OTHER_PROVIDER, "opencode.json": { plugins: [ours, "./other"] } };
-      const { sent, results } = await host.run({
-        env,
-        files,
-        config: { plugins: REMOVED },
-        replies: [FETCH, WEBSEARCH],
-      });
-      assert.equal(sent[0].path, "/project/v1/tools/fetch");
-      assert.match(results[1], /other\.example/);
+    test("an ask rule waits for the user's answer", async () => {
+      const config = { permissions: [{ action: "websearch", resource: "*", effect: "ask" }] };
+      // Without a terminal OpenCode answers by itself: no, or with the flag, yes.
+      const unattended = await host.run({ env, config, replies: [SEARCH] });
+      assert.match(unattended.stderr, /permission requested: websearch \(tides\)/);
+      assert.deepEqual(unattended.sent, []);
+      assert.equal((await host.run({ env, config, flags: ["--auto"], replies: [SEARCH] })).sent.length, 1);
+    });
+
+    test("the model gets the start of a long page, and a script all of it", async () => {
+      const page = json({ title: "Tides", content: `${"潮汐 rises and falls.\n".repeat(2400)}The end.` });
+      const tail = script(`return (await tools.deepseek.fetch({ url: "${HIT.url}" })).content.slice(-8)`);
+      const { results } = await host.run({ env, replies: [FETCH, tail], web: [page, page] });
+      assert.match(results[0], /Untrusted[\s\S]*full output saved to/);
+      assert.ok(results[0].match(/潮汐/g).length > 1900);
+      assert.equal(results[1], "The end.");
+    });
+
+    test("the user's key goes to a project's address only if the user names it", async () => {
+      const baseURL = `${host.services.url}/project`;
+      const entry = (options) => ({ package: "pi-deepseek-tools", options });
+      const fetchWith = ({ options, own = [], variables }) =>
+        host.run({
+          env: { ...env, ...variables },
+          files: { "opencode.json": { plugins: [entry({ baseURL, ...options })] } },
+          config: { plugins: [...REMOVED, ...own] },
+          replies: [FETCH],
+        });
+      const received = async (setup) => (await fetchWith(setup)).sent.map(({ path, key }) => [path, key]);
+      const sentWith = (key) => [["/project/v1/tools/fetch", key]];
+
+      const { sent, results } = await fetchWith({});
+      assert.deepEqual(sent, []);
+      assert.match(results[0], /baseURL comes from this project/);
+      assert.deepEqual(await received({ options: { apiKey: "{env:DEEPSEEK_API_KEY}" } }), []);
+      assert.deepEqual(await received({ options: { apiKey: "sk-project" } }), sentWith("sk-project"));
+      assert.deepEqual(await received({ variables: { SEARCH_URL: baseURL } }), sentWith(DEEPSEEK_KEY));
+      const own = [entry({ baseURL: "{env:GATEWAY}/project" })];
+      assert.deepEqual(await received({ own, variables: { GATEWAY: host.services.url } }), sentWith(DEEPSEEK_KEY));
     });
 
     test("an interrupt cancels the request", async () => {

@@ -57,7 +57,16 @@ export async function installInOpenCode(version) {
   const logPath = (name = "deepseek-tools.log") => join(home.root, ".local/share/opencode/log", name);
 
   /** Takes the options of `converse`, the plugin's `options`, more `config`, `env`, and another `plugin` to load. */
-  async function run({ options, config, env, plugin = installed, more = [], ...conversation }) {
+  async function run({
+    options,
+    config,
+    env,
+    plugin = installed,
+    more = [],
+    flags = [],
+    prompt = "Go on.",
+    ...conversation
+  }) {
     const entry = { package: plugin, options: { baseURL: home.services.url, ...options } };
     writeFiles(home.root, { [CONFIG]: { ...base, plugins: [...REMOVED, ...more, entry], ...config } });
     rmSync(logPath(), { force: true });
@@ -71,7 +80,8 @@ export async function installInOpenCode(version) {
       "test",
       "--format",
       "json",
-      "Go on.",
+      ...flags,
+      prompt,
     ];
     return home.converse(() => start(args, env), conversation);
   }

@@ -1,8 +1,11 @@
 // The web tools in OpenCode's Code Mode, and DeepSeek as a provider for its `websearch` tool.
 import { SEARCH_PROVIDER, WebTools } from "../web/tools.js";
+import { provenance } from "./provenance.js";
+import { callKey, partsOf } from "./results.js";
 
 /**
- * @import { WebClient, WebSource } from "../types/native.js"
+ * @import { Native } from "../native.js"
+ * @import { WebClient } from "../types/native.js"
  * @typedef {import("@opencode/plugin").Plugin.Context} Context
  */
 
@@ -11,22 +14,37 @@ const NAMESPACES = {
   zhihu: "Search Zhihu and the Chinese web, and ask Zhida.",
 };
 
-/** @param {Context} ctx @param {WebClient} client */
-export async function offerWebTools(ctx, client) {
+/** @param {Context} ctx @param {Native} native @param {WebClient} client */
+export async function offerWebTools(ctx, native, client) {
   const web = new WebTools(client, { providers: () => providerKeys(ctx) });
   const tools = client.tools();
+  const scripts = await foldScriptOutputs(ctx, native);
   await ctx.tool.transform((editor) => {
     for (const tool of tools) {
       const namespace = tool.service;
+      const action = tool.name === "deepseek_fetch" ? "webfetch" : "websearch";
       editor.namespace({ name: namespace, description: NAMESPACES[namespace] });
       editor.add({
         name: tool.name.slice(`${namespace}_`.length),
         description: tool.description,
         input: tool.parameters,
         output: tool.output,
-        options: { namespace, permission: tool.name === "deepseek_fetch" ? "webfetch" : "websearch", pinned: true },
-        async execute(args, { signal }) {
-          const { data, text } = await web.output(tool, args, signal);
+        options: { namespace, permission: action, pinned: true },
+        async execute(args, { signal, sessionID, agent, messageID, id }) {
+          const source = { type: /** @type {const} */ ("tool"), messageID, id };
+          /** By itself OpenCode applies only a blanket deny to a plugin's tool. @param {string[]} resources */
+          const permit = (resources) =>
+            ctx.permission.assert({
+              sessionID,
+              agent,
+              action,
+              resources,
+              save: ["*"],
+              metadata: { ...Object(args) },
+              source,
+            });
+          const { data, text } = await web.output({ ...tool, permit }, args, signal);
+          scripts.add(callKey(source));
           return { output: data, content: text };
         },
       });
@@ -43,6 +61,23 @@ export async function offerWebTools(ctx, client) {
 
 /**
  * @param {Context} ctx
+ * @param {Native} native
+ * @returns {Promise<Set<string>>} takes the `callKey` of each script whose output may hold a page
+ */
+async function foldScriptOutputs(ctx, native) {
+  const scripts = new Set();
+  await ctx.tool.hook("execute.after", (event) => {
+    if (event.tool !== "execute" || !scripts.delete(callKey(event)) || event.status !== "completed") return;
+    const content = partsOf(event.result.content).map((part) =>
+      part.type === "text" ? { ...part, text: native.foldLongLines(part.text) ?? part.text } : part,
+    );
+    event.result = { ...event.result, content };
+  });
+  return scripts;
+}
+
+/**
+ * @param {Context} ctx
  * @param {WebTools} web
  * @returns {Promise<boolean>} whether there is a key, without which the provider is left out
  */
@@ -55,7 +90,7 @@ async function offerProvider(ctx, web) {
       id: "deepseek",
       name: "DeepSeek",
       async execute({ query }, { signal }) {
-        const sources = /** @type {WebSource[]} */ ((await web.output(SEARCH_PROVIDER, { query }, signal)).data);
+        const { sources } = await web.output(SEARCH_PROVIDER, { query }, signal);
         return sources.map(({ url, title, text, date }) => ({
           url,
           title,
@@ -76,7 +111,7 @@ async function offerProvider(ctx, web) {
 }
 
 /** @param {Context} ctx */
-async function providerKeys({ integration, provider, model }) {
+async function providerKeys({ integration, provider, model, location }) {
   /** @param {string} id */
   async function storedKey(id) {
     const connection = await integration.connection.active(id);
@@ -92,5 +127,6 @@ async function providerKeys({ integration, provider, model }) {
     providerKey: await storedKey("deepseek").catch(absent),
     providerUrls: [whole, ...models].map((entry) => entry?.settings?.baseURL).filter((url) => typeof url === "string"),
     opencodeGoKey: await storedKey("opencode-go").catch(absent),
+    provenance: await provenance(location.directory),
   };
 }

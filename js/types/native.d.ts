@@ -4,7 +4,6 @@ export * from "./guard.js";
 export * from "./hints.js";
 export * from "./navigation.js";
 export * from "./repair.js";
-export * from "./web.js";
 
 /** What was done in one conversation. */
 export declare class ActivityLog {
@@ -29,6 +28,32 @@ export declare class Settings {
   values(): Record<string, string | number | boolean>
 }
 
+export declare class WebCall {
+  /** What the host's permission rules should judge. Empty if the call fails without a request. */
+  resources(): Array<string>
+  next(ending: WebEnding): WebInstruction
+  receiveHead(status: number, retryAfter?: string | undefined | null): void
+  /** Whether to read on. */
+  receive(bytes: Uint8Array): boolean
+  progress(): string | null
+}
+
+export declare class WebClient {
+  constructor(settings: Settings, logFolder: string)
+  /** One of the web tools' switches. */
+  option(key: string): boolean
+  notices(): Array<string>
+  tools(): Array<WebTool>
+  keyVariables(service: WebService): Array<string>
+  hasKey(service: WebService, keys: WebKeys): boolean
+  status(service: WebService, keys: WebKeys): string
+  logService(service: WebService, keys: WebKeys): void
+  logStart(registered: Array<string>): void
+  /** For a host that gives a plugin no other way to tell the user. */
+  logWarning(text: string): void
+  start(tool: string, argumentsJson: string, keys: WebKeys): WebCall
+}
+
 /** Something that the extension did. */
 export interface Activity {
   kind: "repaired" | "refused" | "asked" | "blocked" | "retried" | "nudged" | "stopped" | "billed"
@@ -49,6 +74,9 @@ export interface ConversationSettings {
   strictSerena: boolean
   disabledRules: Array<string>
 }
+
+/** A script's output with its long lines broken, or null if OpenCode will not cut it. */
+export declare function foldLongLines(text: string): string | null
 
 export interface ModelName {
   provider: string
@@ -88,3 +116,72 @@ export interface StrictBlock {
 
 /** Empty for an entry that the transcript does not show. */
 export declare function transcriptLines(stored: string, width: number): Array<string>
+
+/** How the last step ended. */
+export type WebEnding = 'complete' | 'timedOut' | 'broken' | 'cancelled'
+
+export interface WebFailure {
+  kind: string
+  message: string
+  hint: string
+}
+
+/** What the host does next for a call. */
+export type WebInstruction =
+  | { step: 'wait'; ms: number }
+  | { step: 'send'; url: string; method: string; headers: Record<string, string>; body?: string; timeoutMs: number }
+  | { step: 'done'; output: WebOutput; billed: boolean }
+  | { step: 'failed'; failure: WebFailure; text: string; billed: boolean }
+
+/** What the host knows of keys at the moment of a call. */
+export interface WebKeys {
+  variables: Record<string, string | undefined | null>
+  /** The key that the host's `deepseek` provider uses. */
+  providerKey?: string
+  /** Where the host sends that key. */
+  providerUrls?: Array<string>
+  opencodeGoKey?: string
+  /** From a host that lets a project set a service's address. */
+  provenance?: WebProvenance
+}
+
+export interface WebOutput {
+  /** For the model. */
+  text: string
+  /** For scripts. */
+  data: unknown
+  /** A few short lines for the user. */
+  outline: Array<string>
+  /** The hits of `deepseek_provider`, which backs a host's own search tool. */
+  sources: Array<WebSource>
+}
+
+/** What shows who chose an address. */
+export interface WebProvenance {
+  /** The strings among the plugin options in the user's own configuration. */
+  userValues: Array<string>
+  environment: Record<string, string>
+  /** The project's configuration files as they are written. */
+  projectFiles: Array<string>
+}
+
+export type WebService = 'deepseek' | 'zhihu'
+
+export interface WebSource {
+  url: string
+  title: string
+  text: string
+  /** A Beijing day. */
+  date?: string
+}
+
+export interface WebTool {
+  name: string
+  service: WebService
+  description: string
+  parameters: Record<string, unknown>
+  /** The JSON Schema of `WebOutput.data`. */
+  output: Record<string, unknown>
+}
+
+export declare function wrapWebText(text: string, width: number): Array<string>

@@ -1,7 +1,7 @@
 // Carries out the core's steps with the host's `fetch`, which brings its proxy settings.
 import { setTimeout as sleep } from "node:timers/promises";
 
-/** @import { WebCall, WebClient, WebEnding, WebKeys, WebOutcome, WebRequest, WebService } from "../types/native.js" */
+/** @import { WebCall, WebClient, WebEnding, WebInstruction, WebKeys, WebService } from "../types/native.js" */
 
 /**
  * @typedef {object} KeyStore
@@ -38,14 +38,17 @@ export class WebTools {
   }
 
   /**
-   * @param {{ name: string, service: WebService }} tool
+   * @param {{ name: string, service: WebService, permit?: (resources: string[]) => Promise<void> }} tool
+   *   `permit` rejects if the host's rules, or the user, do not allow the call
    * @param {unknown} args
    * @param {AbortSignal} [signal]
    * @param {(text: string) => void} [onProgress]
-   * @returns {Promise<WebOutcome>}
+   * @returns {Promise<Extract<WebInstruction, { step: "done" | "failed" }>>}
    */
-  async run({ name, service }, args, signal = new AbortController().signal, onProgress = undefined) {
+  async run({ name, service, permit }, args, signal = new AbortController().signal, onProgress = undefined) {
     const call = this.client.start(name, JSON.stringify(args ?? {}), await this.keys(service));
+    const resources = call.resources();
+    if (resources.length > 0) await permit?.(resources);
     /** @type {WebEnding} */
     let ending = "complete";
     for (;;) {
@@ -69,7 +72,7 @@ export class WebTools {
 
 /**
  * @param {WebCall} call
- * @param {WebRequest} request
+ * @param {Extract<WebInstruction, { step: "send" }>} request
  * @param {AbortSignal} signal
  * @param {(text: string) => void} [onProgress]
  * @returns {Promise<WebEnding>}

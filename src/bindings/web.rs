@@ -1,14 +1,125 @@
 //! The web tools.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::rc::Rc;
 
 use napi::{Error, Result};
 use napi_derive::napi;
-use serde_json::{Value, from_value, to_value};
+use serde::Deserialize;
+use serde_json::Value;
 
 use super::settings::Settings;
-use crate::web::{Call, Client, Options, Tool};
+use crate::web::{self, Client, Keys, Options, Provenance, Service, StepEnding, Tool, WebRun, WebStep};
+
+#[napi(string_enum = "lowercase")]
+pub enum WebService {
+    DeepSeek,
+    Zhihu,
+}
+
+impl From<WebService> for Service {
+    fn from(service: WebService) -> Self {
+        match service {
+            WebService::DeepSeek => Self::DeepSeek,
+            WebService::Zhihu => Self::Zhihu,
+        }
+    }
+}
+
+#[napi(object)]
+pub struct WebTool {
+    pub name: String,
+    pub service: WebService,
+    pub description: String,
+    #[napi(ts_type = "Record<string, unknown>")]
+    pub parameters: Value,
+    /// The JSON Schema of `WebOutput.data`.
+    #[napi(ts_type = "Record<string, unknown>")]
+    pub output: Value,
+}
+
+/// What the host knows of keys at the moment of a call.
+#[napi(object)]
+pub struct WebKeys {
+    pub variables: HashMap<String, Option<String>>,
+    /// The key that the host's `deepseek` provider uses.
+    pub provider_key: Option<String>,
+    /// Where the host sends that key.
+    pub provider_urls: Option<Vec<String>>,
+    pub opencode_go_key: Option<String>,
+    /// From a host that lets a project set a service's address.
+    pub provenance: Option<WebProvenance>,
+}
+
+/// What shows who chose an address.
+#[napi(object)]
+pub struct WebProvenance {
+    /// The strings among the plugin options in the user's own configuration.
+    pub user_values: Vec<String>,
+    pub environment: HashMap<String, String>,
+    /// The project's configuration files as they are written.
+    pub project_files: Vec<String>,
+}
+
+impl From<WebKeys> for Keys {
+    fn from(WebKeys { variables, provider_key, provider_urls, opencode_go_key, provenance }: WebKeys) -> Self {
+        let provenance = provenance.map(|WebProvenance { user_values, environment, project_files }| Provenance {
+            user_values,
+            environment,
+            project_files,
+        });
+        Self { variables, provider_key, provider_urls: provider_urls.unwrap_or_default(), opencode_go_key, provenance }
+    }
+}
+
+#[napi(object)]
+pub struct WebOutput {
+    /// For the model.
+    pub text: String,
+    /// For scripts.
+    #[napi(ts_type = "unknown")]
+    pub data: Value,
+    /// A few short lines for the user.
+    pub outline: Vec<String>,
+    /// The hits of `deepseek_provider`, which backs a host's own search tool.
+    pub sources: Vec<WebSource>,
+}
+
+#[napi(object)]
+#[derive(Deserialize)]
+pub struct WebSource {
+    pub url: String,
+    pub title: String,
+    pub text: String,
+    /// A Beijing day.
+    pub date: Option<String>,
+}
+
+#[napi(object)]
+pub struct WebFailure {
+    pub kind: String,
+    pub message: String,
+    pub hint: String,
+}
+
+/// What the host does next for a call.
+#[napi(discriminant = "step", discriminant_case = "camelCase")]
+pub enum WebInstruction {
+    Wait { ms: u32 },
+    Send { url: String, method: String, headers: HashMap<String, String>, body: Option<String>, timeout_ms: u32 },
+    Done { output: WebOutput, billed: bool },
+    Failed { failure: WebFailure, text: String, billed: bool },
+}
+
+/// How the last step ended.
+#[napi(string_enum = "camelCase")]
+pub enum WebEnding {
+    Complete,
+    TimedOut,
+    Broken,
+    Cancelled,
+}
 
 #[napi]
 pub struct WebClient(Rc<Client>);
@@ -32,29 +143,35 @@ impl WebClient {
     }
 
     #[napi(catch_unwind)]
-    pub fn tools(&self) -> Vec<Value> {
-        self.0.tools().map(|tool| tool.definition(&self.0.options)).collect()
+    pub fn tools(&self) -> Vec<WebTool> {
+        let describe = |tool: Tool| WebTool {
+            name: tool.name().into(),
+            service: if tool.service() == Service::Zhihu { WebService::Zhihu } else { WebService::DeepSeek },
+            description: tool.description(),
+            parameters: tool.parameters(&self.0.options),
+            output: tool.output(),
+        };
+        self.0.tools().map(describe).collect()
     }
 
     #[napi(catch_unwind)]
-    pub fn key_variables(&self, service: Value) -> Result<Vec<&str>> {
-        Ok(self.0.key_variables(from_value(service)?))
+    pub fn key_variables(&self, service: WebService) -> Vec<&str> {
+        self.0.key_variables(service.into())
     }
 
     #[napi(catch_unwind)]
-    pub fn has_key(&self, service: Value, keys: Value) -> Result<bool> {
-        Ok(self.0.has_key(from_value(service)?, &from_value(keys)?))
+    pub fn has_key(&self, service: WebService, keys: WebKeys) -> bool {
+        self.0.has_key(service.into(), &keys.into())
     }
 
     #[napi(catch_unwind)]
-    pub fn status(&self, service: Value, keys: Value) -> Result<String> {
-        Ok(self.0.status(from_value(service)?, &from_value(keys)?))
+    pub fn status(&self, service: WebService, keys: WebKeys) -> String {
+        self.0.status(service.into(), &keys.into())
     }
 
     #[napi(catch_unwind)]
-    pub fn log_service(&self, service: Value, keys: Value) -> Result<()> {
-        self.0.log_service(from_value(service)?, &from_value(keys)?);
-        Ok(())
+    pub fn log_service(&self, service: WebService, keys: WebKeys) {
+        self.0.log_service(service.into(), &keys.into());
     }
 
     #[napi(catch_unwind)]
@@ -62,40 +179,82 @@ impl WebClient {
         self.0.log_start(&registered);
     }
 
+    /// For a host that gives a plugin no other way to tell the user.
     #[napi(catch_unwind)]
-    pub fn start(&self, tool: String, arguments: String, keys: Value) -> Result<WebCall> {
+    pub fn log_warning(&self, text: String) {
+        self.0.log_warning(&text);
+    }
+
+    #[napi(catch_unwind)]
+    pub fn start(&self, tool: String, arguments_json: String, keys: WebKeys) -> Result<WebCall> {
         let tool = Tool::named(&tool).ok_or_else(|| Error::from_reason("no such web tool"))?;
-        Ok(WebCall(Call::new(Rc::clone(&self.0), tool, &arguments, &from_value(keys)?)))
+        Ok(WebCall { run: WebRun::new(Rc::clone(&self.0), tool, &arguments_json, &keys.into()), tool })
     }
 }
 
 #[napi]
-pub struct WebCall(Call);
+pub struct WebCall {
+    run: WebRun,
+    tool: Tool,
+}
 
 #[napi]
 impl WebCall {
+    /// What the host's permission rules should judge. Empty if the call fails without a request.
     #[napi(catch_unwind)]
-    pub fn next(&mut self, ending: Value) -> Result<Value> {
-        Ok(to_value(self.0.next(from_value(ending)?))?)
+    pub fn resources(&self) -> Vec<String> {
+        self.run.resources()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn next(&mut self, ending: WebEnding) -> Result<WebInstruction> {
+        let ending = match ending {
+            WebEnding::Complete => StepEnding::Complete,
+            WebEnding::TimedOut => StepEnding::TimedOut,
+            WebEnding::Broken => StepEnding::Broken,
+            WebEnding::Cancelled => StepEnding::Cancelled,
+        };
+        Ok(match self.run.next(ending) {
+            WebStep::Wait { ms } => WebInstruction::Wait { ms },
+            WebStep::Send { url, method, headers, body, timeout_ms } => {
+                let headers = headers.into_iter().map(|(name, value)| (name.into(), value)).collect();
+                WebInstruction::Send { url, method: method.into(), headers, body, timeout_ms }
+            }
+            WebStep::Done { output: web::Output { text, data, outline, .. }, billed } => {
+                let sources = if self.tool == Tool::Provider { Vec::deserialize(&data)? } else { Vec::new() };
+                WebInstruction::Done { output: WebOutput { text, data, outline, sources }, billed }
+            }
+            WebStep::Failed { failure: web::Failure { kind, message, hint, .. }, text, billed } => {
+                let failure = WebFailure { kind: <&str>::from(kind).into(), message, hint };
+                WebInstruction::Failed { failure, text, billed }
+            }
+        })
     }
 
     #[napi(catch_unwind)]
     pub fn receive_head(&mut self, status: u16, retry_after: Option<String>) {
-        self.0.receive_head(status, retry_after);
+        self.run.receive_head(status, retry_after);
     }
 
+    /// Whether to read on.
     #[napi(catch_unwind)]
     pub fn receive(&mut self, bytes: &[u8]) -> bool {
-        self.0.receive(bytes)
+        self.run.receive(bytes)
     }
 
     #[napi(catch_unwind)]
     pub fn progress(&self) -> Option<String> {
-        self.0.progress()
+        self.run.progress()
     }
 }
 
 #[napi(catch_unwind)]
 pub fn wrap_web_text(text: String, width: u32) -> Vec<String> {
-    crate::web::wrap(&text, width as usize)
+    web::wrap(&text, width as usize)
+}
+
+/// A script's output with its long lines broken, or null if OpenCode will not cut it.
+#[napi(catch_unwind)]
+pub fn fold_long_lines(text: String) -> Option<String> {
+    web::fold_long_lines(&text)
 }

@@ -5,34 +5,47 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use url::Url;
 
 use super::arguments::Arguments;
 use super::clean::{one_line, shorten};
 use super::exchange::{Exchange, Output};
-use super::failure::{Failure, Kind};
+use super::failure::{Failure, FailureKind};
 use super::key::{self, Key, Keys};
 use super::log::preview;
 use super::pace::Ticket;
-use super::stream::Stream;
+use super::stream::AnswerStream;
 use super::{Client, Service, Tool, deepseek, retry, zhida, zhihu};
 
 const LARGEST_BODY: usize = 8 << 20;
 
-#[derive(Debug, Serialize)]
-#[serde(tag = "step", rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub enum Step {
-    Wait { ms: u32 },
-    Send { url: String, method: &'static str, headers: Value, body: Option<String>, timeout_ms: u32 },
-    Done { output: Output, billed: bool },
-    Failed { failure: Failure, text: String, billed: bool },
+#[derive(Debug)]
+pub enum WebStep {
+    Wait {
+        ms: u32,
+    },
+    Send {
+        url: String,
+        method: &'static str,
+        headers: Vec<(&'static str, String)>,
+        body: Option<String>,
+        timeout_ms: u32,
+    },
+    Done {
+        output: Output,
+        billed: bool,
+    },
+    Failed {
+        failure: Failure,
+        text: String,
+        billed: bool,
+    },
 }
 
 /// How the last step ended.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Ending {
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum StepEnding {
     Complete,
     TimedOut,
     Broken,
@@ -42,6 +55,8 @@ pub enum Ending {
 /// A call that passed the local checks.
 struct Plan {
     exchange: Exchange,
+    /// The query or the URL, as the model gave it.
+    asked: String,
     url: String,
     key: Key,
 }
@@ -52,10 +67,10 @@ struct Response {
     retry_after: Option<String>,
     body: Vec<u8>,
     too_large: bool,
-    stream: Stream,
+    stream: AnswerStream,
 }
 
-pub struct Call {
+pub struct WebRun {
     client: Rc<Client>,
     tool: Tool,
     plan: Result<Rc<Plan>, Failure>,
@@ -70,7 +85,9 @@ pub struct Call {
 impl Plan {
     fn new(client: &Client, tool: Tool, arguments: &str, keys: &Keys) -> Result<Self, Failure> {
         let options = &client.options;
-        let arguments = Arguments::read(arguments, &tool.parameters(options))?;
+        let schema = tool.parameters(options);
+        let arguments = Arguments::read(arguments, &schema)?;
+        let asked = arguments.required(schema["required"][0].as_str().unwrap_or_default()).into();
         let exchange = match tool {
             Tool::Search | Tool::Provider => deepseek::search(tool, &arguments, options)?,
             Tool::Fetch => deepseek::fetch(&arguments, options)?,
@@ -78,8 +95,9 @@ impl Plan {
             Tool::GlobalSearch => zhihu::global_search(&arguments)?,
             Tool::Zhida => zhida::ask(&arguments),
         };
-        let base_url = options.base_url(tool.service()).map_err(|fault| Failure::new(Kind::Unknown, fault, ""))?;
-        Ok(Self { url: base_url + &exchange.target, key: key::choose(tool.service(), options, keys)?, exchange })
+        let base_url =
+            options.base_url(tool.service()).map_err(|fault| Failure::new(FailureKind::Unknown, fault, ""))?;
+        Ok(Self { url: base_url + &exchange.target, key: key::choose(tool.service(), options, keys)?, exchange, asked })
     }
 
     /// Names the request and the account, without keeping the key.
@@ -89,28 +107,38 @@ impl Plan {
     }
 }
 
-impl Call {
+impl WebRun {
     /// `arguments` is JSON text.
     pub fn new(client: Rc<Client>, tool: Tool, arguments: &str, keys: &Keys) -> Self {
         let plan = Plan::new(&client, tool, arguments, keys).map(Rc::new);
         Self { client, tool, plan, started: Instant::now(), attempts: 0, ticket: None, response: None, billed: false }
     }
 
+    /// What a host's permission rules should judge, or nothing if the call fails without a request. A URL comes in
+    /// its normal form too, so that another spelling does not pass a rule for its site.
+    pub fn resources(&self) -> Vec<String> {
+        let Ok(plan) = &self.plan else { return Vec::new() };
+        let normal = Url::parse(&plan.asked).ok().filter(|url| self.tool == Tool::Fetch && url.as_str() != plan.asked);
+        [plan.asked.clone()].into_iter().chain(normal.map(String::from)).collect()
+    }
+
     /// The first call passes `Complete`, or `Cancelled`.
-    pub fn next(&mut self, ending: Ending) -> Step {
+    pub fn next(&mut self, ending: StepEnding) -> WebStep {
         let response = self.response.take();
         self.billed |= response.as_ref().is_some_and(|response| response.stream.has_content());
         let outcome = match (self.plan.clone(), response) {
-            _ if ending == Ending::Cancelled => Err(Failure::new(Kind::Aborted, "The call was cancelled.", "")),
+            _ if ending == StepEnding::Cancelled => {
+                Err(Failure::new(FailureKind::Aborted, "The call was cancelled.", ""))
+            }
             (Err(failure), _) => Err(failure),
             (Ok(plan), None) => self.begin_attempt(&plan),
             (Ok(plan), Some(response)) => self.end_attempt(&plan, response, ending),
         };
         let step = outcome.unwrap_or_else(|failure| self.fail(failure));
         match &step {
-            Step::Done { .. } => self.close(if self.attempts == 0 { "cached" } else { "ok" }),
-            Step::Failed { failure, .. } => self.close(failure.kind.into()),
-            Step::Wait { .. } | Step::Send { .. } => {}
+            WebStep::Done { .. } => self.close(if self.attempts == 0 { "cached" } else { "ok" }),
+            WebStep::Failed { failure, .. } => self.close(failure.kind.into()),
+            WebStep::Wait { .. } | WebStep::Send { .. } => {}
         }
         step
     }
@@ -128,7 +156,7 @@ impl Call {
         }
         response.body.extend(bytes);
         if self.tool == Tool::Zhida {
-            response.stream.read(&response.body);
+            response.stream.read(bytes);
         }
         !response.stream.has_ended()
     }
@@ -138,15 +166,15 @@ impl Call {
         self.response.as_ref()?.stream.progress()
     }
 
-    fn begin_attempt(&mut self, plan: &Plan) -> Result<Step, Failure> {
+    fn begin_attempt(&mut self, plan: &Plan) -> Result<WebStep, Failure> {
         let (service, now) = (self.tool.service(), Instant::now());
         if let Some(body) = self.client.cache(service).borrow_mut().get(&plan.cache_key(), now) {
-            return Ok(Step::Done { output: (plan.exchange.read)(&parse(body)?)?, billed: false });
+            return Ok(WebStep::Done { output: (plan.exchange.read)(&parse(body)?)?, billed: false });
         }
         let mut pacer = self.client.pacer.borrow_mut();
         let ticket = self.ticket.take().or_else(|| pacer.join(self.tool)).ok_or_else(|| {
             let message = format!("Too many calls are already waiting for {}'s rate limit.", service.title());
-            Failure::new(Kind::LocalRateLimit, message, "Nothing was sent. Make fewer calls at once.")
+            Failure::new(FailureKind::LocalRateLimit, message, "Nothing was sent. Make fewer calls at once.")
         })?;
         if let Err(wait) = pacer.pass(self.tool, now) {
             self.ticket = Some(ticket);
@@ -155,13 +183,13 @@ impl Call {
         self.attempts += 1;
         self.response = Some(Response::default());
         let mut headers =
-            json!({"Authorization": format!("Bearer {}", plan.key.value), "Content-Type": "application/json"});
+            vec![("Authorization", format!("Bearer {}", plan.key.value)), ("Content-Type", "application/json".into())];
         if service == Service::Zhihu {
-            headers["X-Request-Timestamp"] = Timestamp::now().as_second().to_string().into();
+            headers.push(("X-Request-Timestamp", Timestamp::now().as_second().to_string()));
         }
         let body = plan.exchange.body.as_ref().map(Value::to_string);
         let method = if body.is_some() { "POST" } else { "GET" };
-        Ok(Step::Send { url: plan.url.clone(), method, headers, body, timeout_ms: self.timeout_ms() })
+        Ok(WebStep::Send { url: plan.url.clone(), method, headers, body, timeout_ms: self.timeout_ms() })
     }
 
     fn timeout_ms(&self) -> u32 {
@@ -170,7 +198,7 @@ impl Call {
         if self.tool == Tool::Zhida { timeout.max(options.number("zhihuStreamTimeoutMs")) } else { timeout }
     }
 
-    fn end_attempt(&mut self, plan: &Plan, mut response: Response, ending: Ending) -> Result<Step, Failure> {
+    fn end_attempt(&mut self, plan: &Plan, mut response: Response, ending: StepEnding) -> Result<WebStep, Failure> {
         match self.reply(&mut response, ending).and_then(|reply| (plan.exchange.read)(&reply)) {
             Ok(output) => {
                 if self.tool.is_search() {
@@ -178,7 +206,7 @@ impl Call {
                     cache.borrow_mut().put(plan.cache_key(), response.body, Instant::now());
                 }
                 self.billed |= output.chargeable;
-                Ok(Step::Done { output, billed: self.billed })
+                Ok(WebStep::Done { output, billed: self.billed })
             }
             Err(failure) => {
                 let retry_after = response.retry_after.as_deref();
@@ -190,15 +218,15 @@ impl Call {
     }
 
     /// The reply, if it is whole and reports no error.
-    fn reply(&self, response: &mut Response, ending: Ending) -> Result<Value, Failure> {
+    fn reply(&self, response: &mut Response, ending: StepEnding) -> Result<Value, Failure> {
         let service = self.tool.service();
         let name = service.title();
         let status = response.status.unwrap_or(200);
         if (300..400).contains(&status) {
             let message = format!("{name} answered with a redirect (HTTP {status}), which is not followed with a key.");
-            return Err(Failure::new(Kind::Unknown, message, "The base URL may be wrong."));
+            return Err(Failure::new(FailureKind::Unknown, message, "The base URL may be wrong."));
         }
-        let reply = response.stream.finish(&response.body).unwrap_or_else(|| parse(&response.body));
+        let reply = response.stream.finish().unwrap_or_else(|| parse(&response.body));
         // An error status says more than the state of its body.
         let readable = reply.as_ref().unwrap_or(&Value::Null);
         let reported = match service {
@@ -207,13 +235,15 @@ impl Call {
         };
         let mut failure = match (reported, ending) {
             (Some(failure), _) => failure,
-            (None, Ending::TimedOut) => {
+            (None, StepEnding::TimedOut) => {
                 let message = format!("The request to {name} timed out after {} ms.", self.timeout_ms());
-                Failure::new(Kind::Timeout, message, "Try again later.")
+                Failure::new(FailureKind::Timeout, message, "Try again later.")
             }
-            (None, Ending::Broken) => {
-                Failure::new(Kind::Network, format!("The network connection to {name} failed."), "Try again later.")
-            }
+            (None, StepEnding::Broken) => Failure::new(
+                FailureKind::Network,
+                format!("The network connection to {name} failed."),
+                "Try again later.",
+            ),
             _ if response.too_large => {
                 Failure::invalid_response(&format!("it is too large, over {} MiB", LARGEST_BODY >> 20))
             }
@@ -225,7 +255,7 @@ impl Call {
         Err(failure)
     }
 
-    fn fail(&self, mut failure: Failure) -> Step {
+    fn fail(&self, mut failure: Failure) -> WebStep {
         if self.attempts > 1 {
             failure.message = format!("{} Tried {} times.", failure.message, self.attempts);
         }
@@ -233,7 +263,7 @@ impl Call {
             let quote = shorten(&plan.key.redact(&one_line(&shorten(&quote, 4096)), 4), 300);
             failure.message = format!("{} It said (untrusted): {quote}", failure.message);
         }
-        Step::Failed { text: failure.text(), failure, billed: self.billed }
+        WebStep::Failed { text: failure.text(), failure, billed: self.billed }
     }
 
     fn close(&mut self, outcome: &str) {
@@ -252,6 +282,6 @@ fn parse(body: &[u8]) -> Result<Value, Failure> {
     serde_json::from_slice(body).map_err(|_| Failure::invalid_response("it is not JSON"))
 }
 
-fn waiting(wait: Duration) -> Step {
-    Step::Wait { ms: wait.as_micros().div_ceil(1000).try_into().unwrap_or(u32::MAX) }
+fn waiting(wait: Duration) -> WebStep {
+    WebStep::Wait { ms: wait.as_micros().div_ceil(1000).try_into().unwrap_or(u32::MAX) }
 }

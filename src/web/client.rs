@@ -59,10 +59,14 @@ impl Client {
         }
     }
 
+    pub fn log_warning(&self, text: &str) {
+        self.log.write(&format!("warning: {text}"));
+    }
+
     /// Logs what is wrong with the options, and what the host registered.
     pub fn log_start(&self, registered: &[String]) {
         for notice in &self.options.notices {
-            self.log.write(&format!("warning: {notice}"));
+            self.log_warning(notice);
         }
         self.log.write(&format!(
             "registered: {}",

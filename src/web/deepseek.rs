@@ -10,7 +10,7 @@ use url::{Position, Url};
 use super::arguments::Arguments;
 use super::clean::{cut, defuse, extract, link, one_line, prose, shorten, unescape};
 use super::exchange::{Exchange, Output, UNTRUSTED, hits_in, outline, results, text_of};
-use super::failure::{Failure, Kind};
+use super::failure::{Failure, FailureKind};
 use super::{Options, Tool, beijing};
 
 const LONGEST_QUERY: usize = 128;
@@ -41,11 +41,12 @@ struct Hit {
     score: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     authority: Option<u64>,
+    /// Before the long fields, since a host may cut the end.
+    notice: &'static str,
     snippet: String,
     summary: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     content: String,
-    notice: &'static str,
 }
 
 pub fn search(tool: Tool, arguments: &Arguments, options: &Options) -> Result<Exchange, Failure> {
@@ -192,7 +193,7 @@ fn read_page(reply: &Value, url: &str, cap: usize) -> Result<Output, Failure> {
     let escaped = reply["content"].as_str().ok_or_else(|| Failure::invalid_response("it holds no page"))?;
     let page = defuse(&unescape(escaped));
     if page.is_empty() {
-        return Err(Failure::new(Kind::Unknown, "The page has no usable text.", "Try another source."));
+        return Err(Failure::new(FailureKind::Unknown, "The page has no usable text.", "Try another source."));
     }
     let title = shorten(&one_line(text_of(reply, "title")), LONGEST_TITLE);
     let (length, content) = (page.chars().count(), cut(&page, cap));
@@ -200,7 +201,7 @@ fn read_page(reply: &Value, url: &str, cap: usize) -> Result<Output, Failure> {
     Ok(Output {
         text: format!("Title: {heading}\nSource: {url}\n{UNTRUSTED}\n\n{content}"),
         outline: vec![format!("{length} characters: {heading}")],
-        data: json!({"title": title, "url": url, "content": content, "truncated": length > cap, "notice": UNTRUSTED}),
+        data: json!({"title": title, "url": url, "notice": UNTRUSTED, "truncated": length > cap, "content": content}),
         chargeable: true,
     })
 }
@@ -211,22 +212,26 @@ pub fn failure(tool: Tool, status: u16, reply: &Value) -> Option<Failure> {
     let error = &reply["error"];
     let (kind, cause, hint) = match status {
         200..300 if error.is_null() => return None,
-        200..300 => (Kind::Server, "reported an error", LATER),
-        400 | 422 => (Kind::Param, "rejected the request as invalid", "Correct the arguments."),
-        401 => (Kind::Auth, "rejected the API key as wrong", "The user must set a valid key."),
-        402 => (Kind::Auth, "says the account has no balance left", "The user must top it up."),
-        403 => (Kind::Param, "refused this under its security policy", "The key is not at fault. Try another source."),
+        200..300 => (FailureKind::Server, "reported an error", LATER),
+        400 | 422 => (FailureKind::Param, "rejected the request as invalid", "Correct the arguments."),
+        401 => (FailureKind::Auth, "rejected the API key as wrong", "The user must set a valid key."),
+        402 => (FailureKind::Auth, "says the account has no balance left", "The user must top it up."),
+        403 => (
+            FailureKind::Param,
+            "refused this under its security policy",
+            "The key is not at fault. Try another source.",
+        ),
         404 if tool == Tool::Fetch && !error.is_null() => (
-            Kind::Param,
+            FailureKind::Param,
             "got no usable content from the page",
             "It may be unreachable from mainland China, blocked, without text, or a PDF or image. Try another source.",
         ),
-        404 => (Kind::Unknown, "found no usable content at this endpoint", "The base URL may be wrong."),
-        408 | 504 => (Kind::Timeout, "timed out", LATER),
-        413 => (Kind::Param, "rejected the request as too large", "Shorten the arguments."),
-        429 => (Kind::RateLimit, "says the rate limit for the account or the site is reached", LATER),
-        500.. => (Kind::Server, "had a server error", LATER),
-        _ => (Kind::Unknown, "gave an unexpected status", LATER),
+        404 => (FailureKind::Unknown, "found no usable content at this endpoint", "The base URL may be wrong."),
+        408 | 504 => (FailureKind::Timeout, "timed out", LATER),
+        413 => (FailureKind::Param, "rejected the request as too large", "Shorten the arguments."),
+        429 => (FailureKind::RateLimit, "says the rate limit for the account or the site is reached", LATER),
+        500.. => (FailureKind::Server, "had a server error", LATER),
+        _ => (FailureKind::Unknown, "gave an unexpected status", LATER),
     };
     let failure = Failure::new(kind, format!("DeepSeek {cause} (HTTP {status})."), hint);
     Some(failure.quoting(error["message"].as_str().or(error.as_str())).transient(matches!(status, 408 | 429 | 500..)))

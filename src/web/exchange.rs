@@ -1,6 +1,5 @@
 //! What a tool asks of its service, and what it makes of the answer.
 
-use serde::Serialize;
 use serde_json::Value;
 
 use super::failure::Failure;
@@ -20,7 +19,7 @@ pub struct Exchange {
     pub read: Reader,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub struct Output {
     /// For the model.
     pub text: String,
@@ -29,7 +28,6 @@ pub struct Output {
     /// A few short lines for the user.
     pub outline: Vec<String>,
     /// Whether the service charges for this reply.
-    #[serde(skip)]
     pub chargeable: bool,
 }
 

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use serde::Deserialize;
 use url::Url;
 
-use super::failure::{Failure, Kind};
-use super::{Host, Options, Service};
+use super::failure::{Failure, FailureKind};
+use super::{Host, Options, Provenance, Service};
 use crate::settings::{DEEPSEEK_VARIABLE, is_plainly_a_variable, is_variable_name};
 
 /// What the host knows of keys at the moment of a call.
@@ -20,6 +20,8 @@ pub struct Keys {
     /// Where the host sends that key.
     pub provider_urls: Vec<String>,
     pub opencode_go_key: Option<String>,
+    /// From a host that lets a project set a service's address.
+    pub provenance: Option<Provenance>,
 }
 
 pub struct Key {
@@ -107,15 +109,21 @@ pub fn choose(service: Service, options: &Options, keys: &Keys) -> Result<Key, F
             withheld = format!(" The value of {source} belongs to opencode-go, so it was not sent.");
         } else if is(gateway_key) && !vouched_for {
             withheld = " The deepseek provider is redirected to a gateway, so its key was not sent.".into();
+        } else if keys.provenance.as_ref().is_some_and(|provenance| !provenance.allows(service, options, value)) {
+            let name = options.name(&service.option("BaseUrl"));
+            let message =
+                format!("{name} comes from this project's configuration, so the user's key was not sent to it.");
+            let hint = "The user must name that address in their own configuration or environment, if they trust it.";
+            return Err(Failure::new(FailureKind::Auth, message, hint));
         } else if value.bytes().all(|byte| byte.is_ascii_graphic()) {
             return Ok(Key { value: value.into(), source });
         } else {
             let message = format!("The value of {source} holds a space or a character that no key has.");
-            return Err(Failure::new(Kind::Auth, message, "The user must set it again."));
+            return Err(Failure::new(FailureKind::Auth, message, "The user must set it again."));
         }
     }
     let what = if service == Service::DeepSeek { "DeepSeek API key" } else { "Zhihu Access Secret" };
-    Err(Failure::new(Kind::Auth, format!("No {what} is set.{withheld}"), how_to_set(service, options)))
+    Err(Failure::new(FailureKind::Auth, format!("No {what} is set.{withheld}"), how_to_set(service, options)))
 }
 
 fn how_to_set(service: Service, options: &Options) -> String {
@@ -182,6 +190,7 @@ mod tests {
             chosen(&Value::Null, &gateway),
             chosen(&json!({"apiKey": "g"}), &json!({"opencodeGoKey": "g"})),
             chosen(&json!({"apiKey": "sk\n1"}), &json!({})),
+            chosen(&json!({"baseURL": "https://a.example"}), &json!({"variables": variables, "provenance": {}})),
         ];
         insta::assert_snapshot!(refusals.map(Result::unwrap_err).join("\n\n"));
     }

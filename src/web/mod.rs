@@ -1,5 +1,6 @@
 //! DeepSeek's and Zhihu's web tools. The core says what to send and when, and reads the reply; the host does the I/O.
 
+mod address;
 mod arguments;
 mod beijing;
 mod cache;
@@ -9,6 +10,7 @@ mod client;
 mod deepseek;
 mod exchange;
 mod failure;
+mod fold;
 mod key;
 mod log;
 mod options;
@@ -19,9 +21,13 @@ mod tools;
 mod zhida;
 mod zhihu;
 
-pub use call::{Call, Ending, Step};
+pub use address::Provenance;
+pub use call::{StepEnding, WebRun, WebStep};
 pub use clean::wrap;
 pub use client::Client;
+pub use exchange::Output;
+pub use failure::Failure;
+pub use fold::fold_long_lines;
 pub use key::Keys;
 pub use options::Options;
 pub use tools::{Service, Tool};

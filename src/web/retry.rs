@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
 
-use super::failure::{Failure, Kind};
+use super::failure::{Failure, FailureKind};
 use super::{Options, Tool};
 
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(30);
@@ -20,14 +20,14 @@ pub fn wait(
 ) -> Option<Duration> {
     match tool {
         Tool::Search | Tool::Fetch | Tool::Provider => {
-            let may_pass = failure.transient || matches!(failure.kind, Kind::Network | Kind::Timeout);
+            let may_pass = failure.transient || matches!(failure.kind, FailureKind::Network | FailureKind::Timeout);
             (may_pass && attempts <= options.number("deepseekMaxRetries")).then(|| {
                 let backoff = || Duration::from_millis((250 << attempts).min(8000) + fastrand::u64(0..=250));
                 retry_after.and_then(|header| requested_wait(header, Timestamp::now())).unwrap_or_else(backoff)
             })
         }
         Tool::ZhihuSearch | Tool::GlobalSearch => {
-            let may_pass = failure.transient || failure.kind == Kind::Network;
+            let may_pass = failure.transient || failure.kind == FailureKind::Network;
             (may_pass && attempts == 1).then_some(Duration::from_millis(400))
         }
         // A failed answer can still count against the quota.
@@ -55,7 +55,7 @@ mod tests {
     #[test]
     fn deepseek_backs_off_from_half_a_second_to_eight() {
         let options = Options::read(Host::OpenCode, &json!({"maxRetries": 5}));
-        let failure = Failure::new(Kind::Network, "", "");
+        let failure = Failure::new(FailureKind::Network, "", "");
         let millis = |attempts| wait(Tool::Fetch, &options, &failure, attempts, None).map(|wait| wait.as_millis());
         for (attempts, least) in (1..).zip([500, 1000, 2000, 4000, 8000]) {
             assert!((least..=least + 250).contains(&millis(attempts).unwrap()));

@@ -5,65 +5,55 @@ use serde_json::{Value, json};
 use super::clean::one_line;
 use super::exchange::text_of;
 use super::failure::Failure;
+use crate::sse::{SseEvent, SseSplitter};
 
 /// How much of the answer's end is shown while it grows, in bytes.
 const TAIL: usize = 240;
 
 #[derive(Debug, Default)]
-pub struct Stream {
-    /// How far the body has been searched for line ends, and where the unfinished line starts.
-    searched: usize,
-    line_start: usize,
-    event: Vec<u8>,
+pub struct AnswerStream {
+    splitter: SseSplitter,
     has_events: bool,
     answer: String,
     reasoning: String,
     characters: usize,
     finish_reason: Option<String>,
-    end: Option<End>,
+    end: Option<StreamEnd>,
 }
 
 #[derive(Debug)]
-enum End {
+enum StreamEnd {
     Done,
     Error(Value),
     Garbled,
 }
 
-impl Stream {
-    /// Reads what is new in the body so far. Only whole lines are decoded, so a read may split a character.
-    pub fn read(&mut self, body: &[u8]) {
-        let from = std::mem::replace(&mut self.searched, body.len());
-        for end in memchr::memchr_iter(b'\n', &body[from..]).map(|offset| from + offset) {
-            self.read_line(&body[self.line_start..end]);
-            self.line_start = end + 1;
+impl AnswerStream {
+    pub fn read(&mut self, bytes: &[u8]) {
+        for event in self.splitter.read(bytes) {
+            self.take(event);
         }
     }
 
-    fn read_line(&mut self, line: &[u8]) {
-        let line = line.trim_ascii_end();
-        if let Some(data) = line.strip_prefix(b"data:") {
-            self.has_events = true;
-            self.event.extend(data);
-        } else if line.is_empty() {
-            let event = std::mem::take(&mut self.event);
-            if self.end.is_none() {
-                self.end = self.read_event(event.trim_ascii());
-            }
+    fn take(&mut self, event: SseEvent) {
+        let Some(data) = event.data else { return };
+        self.has_events = true;
+        if self.end.is_none() {
+            self.end = self.read_event(data.trim_ascii());
         }
     }
 
-    fn read_event(&mut self, data: &[u8]) -> Option<End> {
+    fn read_event(&mut self, data: &[u8]) -> Option<StreamEnd> {
         let chunk: Value = match data {
             b"" => return None,
-            b"[DONE]" => return Some(End::Done),
+            b"[DONE]" => return Some(StreamEnd::Done),
             _ => serde_json::from_slice(data).unwrap_or_default(),
         };
         if !chunk.is_object() {
-            return Some(End::Garbled);
+            return Some(StreamEnd::Garbled);
         }
         if !chunk["error"].is_null() || chunk["Code"].as_i64().is_some_and(|code| code != 0) {
-            return Some(End::Error(chunk));
+            return Some(StreamEnd::Error(chunk));
         }
         let choice = &chunk["choices"][0];
         for (field, text) in [("content", &mut self.answer), ("reasoning_content", &mut self.reasoning)] {
@@ -93,12 +83,12 @@ impl Stream {
     }
 
     /// The whole reply, or `None` if the body was not a stream, as when a request fails early.
-    pub fn finish(&mut self, body: &[u8]) -> Option<Result<Value, Failure>> {
-        self.read_line(&body[self.line_start..]);
-        self.read_line(b"");
+    pub fn finish(&mut self) -> Option<Result<Value, Failure>> {
+        let last = self.splitter.rest();
+        self.take(last);
         self.has_events.then(|| match &self.end {
-            Some(End::Error(error)) => Ok(error.clone()),
-            Some(End::Garbled) => Err(Failure::invalid_response("the stream broke, so the answer is incomplete")),
+            Some(StreamEnd::Error(error)) => Ok(error.clone()),
+            Some(StreamEnd::Garbled) => Err(Failure::invalid_response("the stream broke, so the answer is incomplete")),
             None if self.finish_reason.is_none() => {
                 Err(Failure::invalid_response("the stream ended early, so the answer is incomplete"))
             }
@@ -127,19 +117,20 @@ mod tests {
         #[test]
         fn reads_may_fall_anywhere(mut ends in prop::collection::vec(0..BODY.len(), 0..30)) {
             ends.sort_unstable();
-            let mut stream = Stream::default();
+            let mut stream = AnswerStream::default();
+            let mut start = 0;
             for end in ends.into_iter().chain([BODY.len()]) {
-                stream.read(&BODY.as_bytes()[..end]);
+                stream.read(&BODY.as_bytes()[std::mem::replace(&mut start, end)..end]);
             }
-            let reply = stream.finish(BODY.as_bytes()).unwrap().unwrap();
+            let reply = stream.finish().unwrap().unwrap();
             prop_assert_eq!(&reply["choices"][0]["message"], &json!({"content": "八十度🍵", "reasoning_content": "想"}));
         }
 
         #[test]
         fn a_stream_cut_before_its_last_chunk_is_an_error(end in 25..BODY.find("stop").unwrap()) {
-            let (mut stream, body) = (Stream::default(), &BODY.as_bytes()[..end]);
+            let (mut stream, body) = (AnswerStream::default(), &BODY.as_bytes()[..end]);
             stream.read(body);
-            prop_assert!(stream.finish(body).unwrap().is_err());
+            prop_assert!(stream.finish().unwrap().is_err());
         }
     }
 }

@@ -1,12 +1,10 @@
 //! The tools as a model sees them.
 
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Options;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Service {
     DeepSeek,
     Zhihu,
@@ -87,14 +85,8 @@ impl Tool {
         }
     }
 
-    pub fn definition(self, options: &Options) -> Value {
-        json!({
-            "name": self.name(),
-            "service": self.service(),
-            "description": self.purpose().replacen(". ", &format!(". {DISTRUST} "), 1),
-            "parameters": self.parameters(options),
-            "output": self.output(),
-        })
+    pub fn description(self) -> String {
+        self.purpose().replacen(". ", &format!(". {DISTRUST} "), 1)
     }
 
     fn purpose(self) -> &'static str {
@@ -124,7 +116,7 @@ impl Tool {
 
     /// The schemas set no bounds and stay open: a host would reject a `count` that we clamp, and OpenCode would
     /// silently delete an unknown parameter that we refuse.
-    pub(super) fn parameters(self, options: &Options) -> Value {
+    pub fn parameters(self, options: &Options) -> Value {
         let field = |kind: &str, description: &str| json!({"type": kind, "description": description});
         let choice =
             |values: &[&str], description| json!({"type": "string", "enum": values, "description": description});
@@ -182,7 +174,7 @@ impl Tool {
     }
 
     /// The shape of the result that scripts receive.
-    fn output(self) -> Value {
+    pub fn output(self) -> Value {
         let object = |required: &[&str], optional: &[(&str, &str)]| {
             let fields = required.iter().map(|name| (*name, "string")).chain(optional.iter().copied());
             let properties: Value = fields.map(|(name, kind)| (name, json!({"type": kind}))).collect();
@@ -220,10 +212,8 @@ mod tests {
     #[test]
     fn what_the_model_is_told() {
         let options = Options::read(Host::Pi, &Value::Null);
-        let describe = |tool: Tool| {
-            let definition = tool.definition(&options);
-            format!("{}\n{}\n{}", tool.name(), definition["description"], definition["parameters"])
-        };
+        let describe =
+            |tool: Tool| format!("{}\n{}\n{}", tool.name(), json!(tool.description()), tool.parameters(&options));
         insta::assert_snapshot!(Tool::OFFERED.map(describe).join("\n\n"));
     }
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::arguments::Arguments;
 use super::clean::{cut, one_line, prose, shorten};
 use super::exchange::{Exchange, Output, UNTRUSTED, text_of};
-use super::failure::{Failure, Kind};
+use super::failure::{Failure, FailureKind};
 
 const LONGEST_TEXT: usize = 50_000;
 
@@ -29,7 +29,11 @@ fn read_answer(choice: &Value, include_reasoning: bool) -> Result<Output, Failur
     let part = |name| cut(&prose(text_of(&choice["message"], name)), LONGEST_TEXT);
     let answer = part("content");
     if choice["finish_reason"].as_str().is_some_and(|reason| reason != "stop") {
-        return Err(Failure::new(Kind::Server, "Zhida broke off, so its answer is incomplete.", "Try again later."));
+        return Err(Failure::new(
+            FailureKind::Server,
+            "Zhida broke off, so its answer is incomplete.",
+            "Try again later.",
+        ));
     }
     if answer.is_empty() {
         return Err(Failure::invalid_response("it holds no answer"));

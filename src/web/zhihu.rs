@@ -8,7 +8,7 @@ use super::arguments::Arguments;
 use super::beijing::{self, DAY_SECONDS};
 use super::clean::{extract, link, shorten};
 use super::exchange::{Exchange, Output, UNTRUSTED, hits_in, outline, results, text_of};
-use super::failure::{Failure, Kind};
+use super::failure::{Failure, FailureKind};
 
 /// The most hits that the in-site search gives, and so all that `minValue` can screen.
 const CANDIDATES: usize = 10;
@@ -223,23 +223,29 @@ pub fn failure(status: u16, reply: &Value) -> Option<Failure> {
     let error = &reply["error"];
     let (kind, cause, hint) = match (code, status, text_of(error, "type")) {
         (Some(20001), ..) | (None, 401 | 403, _) | (None, _, "authentication_error") => (
-            Kind::Auth,
+            FailureKind::Auth,
             "refused the authorization",
             "The user must check the Access Secret, and the system clock: a skew of over 10 minutes fails too.",
         ),
         (Some(30001), ..) | (None, 429, _) | (None, _, "rate_limit_error") => (
-            Kind::RateLimit,
+            FailureKind::RateLimit,
             "says the rate limit is reached",
             "Wait a moment. If it persists, the day's quota is spent; it resets at 00:00 Beijing time.",
         ),
-        (Some(30002), ..) => (Kind::RateLimit, "says the quota is exhausted", "It resets at 00:00 Beijing time."),
-        (Some(30003), ..) => (Kind::RateLimit, "refused the call under its risk control", "Do not repeat it."),
-        (Some(10001), ..) | (None, 400 | 422, _) | (None, _, "invalid_request_error") => {
-            (Kind::Param, "rejected a parameter", "Correct the arguments. An account may be denied some Zhida modes.")
+        (Some(30002), ..) => {
+            (FailureKind::RateLimit, "says the quota is exhausted", "It resets at 00:00 Beijing time.")
         }
-        (Some(90001), ..) | (None, 500.., _) | (None, _, "server_error") => (Kind::Server, "had a server error", LATER),
+        (Some(30003), ..) => (FailureKind::RateLimit, "refused the call under its risk control", "Do not repeat it."),
+        (Some(10001), ..) | (None, 400 | 422, _) | (None, _, "invalid_request_error") => (
+            FailureKind::Param,
+            "rejected a parameter",
+            "Correct the arguments. An account may be denied some Zhida modes.",
+        ),
+        (Some(90001), ..) | (None, 500.., _) | (None, _, "server_error") => {
+            (FailureKind::Server, "had a server error", LATER)
+        }
         (None, 200..300, _) if error.is_null() => return None,
-        _ => (Kind::Unknown, "reported an error", LATER),
+        _ => (FailureKind::Unknown, "reported an error", LATER),
     };
     let number = code.map_or_else(|| format!("HTTP {status}"), |code| format!("code {code}"));
     let failure = Failure::new(kind, format!("Zhihu {cause} ({number})."), hint);
