@@ -22,6 +22,7 @@ export async function createHome() {
     const offline = {
       PATH: process.env.PATH,
       HOME: root,
+      PI_DEEPSEEK_DEBUG_BUILD: process.env.PI_DEEPSEEK_DEBUG_BUILD ?? "",
       // Whatever a host sends to a remote address ends at the stand-in, which opens no tunnel.
       HTTPS_PROXY: services.url,
       NO_PROXY: "127.0.0.1,localhost",

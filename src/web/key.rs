@@ -130,7 +130,8 @@ fn how_to_set(service: Service, options: &Options) -> String {
     let in_dsh = ", in the environment or in DSH's credential store ($DSH_HOME/.credentials.yaml)";
     if service == Service::Zhihu {
         let name = shown(options.text("zhihuAccessSecretRef"), "zhihuAccessSecretRef", options);
-        let store = if options.host == Host::Dsh { in_dsh } else { "" };
+        let store =
+            if options.host == Host::Dsh { format!("{in_dsh}, or under Settings, Plugins") } else { String::new() };
         return format!("The user must get one at https://developer.zhihu.com/profile and set {name}{store}.");
     }
     let store = match options.host {
