@@ -4,6 +4,7 @@ pub mod activity;
 pub mod audit;
 #[cfg(feature = "bindings")]
 mod bindings;
+pub mod chat;
 pub mod edit;
 pub mod guard;
 pub mod guidance;
