@@ -32,11 +32,12 @@ export async function startTui(test, { columns = 80, model = MODEL, ...options }
     }
     throw new Error(`The screen never showed ${pattern}:\n${screen()}`);
   }
+  const type = (text) => tmux("send-keys", "-l", text);
   function send(message, replies = []) {
     sandbox.model.play(replies);
-    tmux("send-keys", "-l", message);
+    type(message);
     tmux("send-keys", "Enter");
   }
   await waitFor(new RegExp(model.split("/").at(-1)));
-  return { sandbox, send, waitFor, screen };
+  return { sandbox, type, send, waitFor, screen };
 }

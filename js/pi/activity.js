@@ -9,6 +9,9 @@
 const NAME = "pi-deepseek-tools";
 const FEATURE = "the status display";
 
+/** Kept in the module, which outlives `/reload` and `/new`, so that each is given once. @type {Set<string>} */
+const invitations = new Set();
+
 /**
  * @param {ExtensionAPI} pi
  * @param {Runtime} runtime
@@ -27,25 +30,34 @@ export function showActivity(pi, runtime) {
     if (hasFooter || hadFooter) ctx.ui.setStatus(NAME, hasFooter ? log.footer() : undefined);
   }
 
+  /** @param {ExtensionContext} ctx */
+  function showScope(ctx) {
+    showFooter(ctx);
+    const invitation = ctx.hasUI && ctx.model && runtime.resolved.invitation(ctx.model.provider, ctx.model.id);
+    if (!invitation || invitations.has(invitation)) return;
+    invitations.add(invitation);
+    runtime.notice(invitation);
+  }
+
   const recount = runtime.safely(FEATURE, (_event, ctx) => {
     context = ctx;
     const stored = ctx.sessionManager
       .getBranch()
       .flatMap((entry) => (entry.type === "custom" && entry.customType === NAME ? asJson(entry.data) : []));
     log.recount(stored);
-    showFooter(ctx);
+    showScope(ctx);
   });
   pi.on("session_start", recount);
   pi.on("session_tree", recount);
   pi.on(
     "model_select",
-    runtime.safely(FEATURE, (_event, ctx) => showFooter(ctx)),
+    runtime.safely(FEATURE, (_event, ctx) => showScope(ctx)),
   );
 
   // A full disk must not undo the repair that is being recorded.
   const record = runtime.safely(FEATURE, (/** @type {Activity} */ activity, ctx) => {
     pi.appendEntry(NAME, JSON.parse(log.record(activity)));
-    if (hasFooter) ctx.ui.setStatus(NAME, log.footer());
+    if (hasFooter && activity.kind === "repaired") ctx.ui.setStatus(NAME, log.footer());
   });
   runtime.record = (activity) => context && record(activity, context);
 
@@ -65,8 +77,12 @@ export function showActivity(pi, runtime) {
   });
 
   pi.registerCommand("deepseek-tools", {
-    description: "Show what pi-deepseek-tools covers and what it did in this conversation",
-    handler: async (_arguments, ctx) => (await import("./status.js")).showStatus(runtime, log, ctx),
+    description: "Show what pi-deepseek-tools did, or switch it on or off for this model",
+    getArgumentCompletions: async (typed) => (await import("./command.js")).completeArgument(typed),
+    async handler(argument, ctx) {
+      await (await import("./command.js")).runCommand(argument, { pi, runtime, log, ctx });
+      showFooter(ctx);
+    },
   });
 }
 

@@ -11,21 +11,26 @@ export const agentDir = () =>
 
 export const userSettingsPath = () => join(agentDir(), "settings.json");
 
-/** Pi hands out only the merged settings, and some may come from the user's file alone. */
-function userSettings() {
+/** Pi reports a settings file that it cannot read. @param {string} path */
+export function settingsText(path) {
   try {
-    return readFileSync(userSettingsPath(), "utf8");
+    return readFileSync(path, "utf8");
   } catch {
     return undefined;
   }
 }
 
+export function ourVariables() {
+  const names = Object.keys(process.env).filter((name) => name.startsWith("PI_DEEPSEEK_TOOLS_"));
+  return Object.fromEntries(names.map((name) => [name, process.env[name] ?? ""]));
+}
+
 /**
+ * Pi hands out only the merged settings, and some may come from the user's file alone.
  * @param {Native} native
  * @param {object} piSettings
  */
 export function readSettings(native, piSettings) {
-  const names = Object.keys(process.env).filter((name) => name.startsWith("PI_DEEPSEEK_TOOLS_"));
-  const variables = Object.fromEntries(names.map((name) => [name, process.env[name] ?? ""]));
-  return new native.Settings("pi", { variables, merged: JSON.stringify(piSettings), user: userSettings() });
+  const user = settingsText(userSettingsPath());
+  return new native.Settings("pi", { variables: ourVariables(), merged: JSON.stringify(piSettings), user });
 }

@@ -1,28 +1,32 @@
-// Gathers and shows the report of `/deepseek-tools`.
-import { writeSync } from "node:fs";
+// Gathers what the reports of `/deepseek-tools` need from Pi and from the features.
+import { subagentRows } from "./subagents.js";
 
 /**
- * @import { ExtensionContext } from "@earendil-works/pi-coding-agent"
- * @import { ActivityLog } from "../types/native.js"
+ * @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent"
+ * @import { Situation } from "../types/native.js"
  * @import { Runtime } from "./runtime.js"
  */
 
+/** Pi leaves a column free on each side of a message. */
+const MARGINS = 2;
+
 /**
+ * @param {ExtensionAPI} pi
  * @param {Runtime} runtime
- * @param {ActivityLog} log
  * @param {ExtensionContext} ctx
+ * @returns {Promise<Situation>}
  */
-export async function showStatus(runtime, log, ctx) {
+export async function situation(pi, runtime, ctx) {
   const { model } = ctx;
-  const rows = runtime.statusRows.map((rowsOf) => runtime.safely("the status report", () => rowsOf(ctx))(null, ctx));
-  const report = log.overview(runtime.resolved, {
+  const { columns } = process.stdout;
+  const sources = [() => subagentRows(pi, ctx.cwd), ...runtime.statusRows];
+  const rows = sources.map((rowsOf) => runtime.safely("the status report", () => rowsOf(ctx))(null, ctx));
+  return {
     model: model && { provider: model.provider, id: model.id },
     rows: (await Promise.all(rows)).flatMap((some) => some ?? []),
     tokens: promptTokens(ctx),
-  });
-  if (ctx.hasUI) ctx.ui.notify(report, "info");
-  // Pi sends `process.stdout` to stderr. In print mode the report is the answer; in JSON mode stdout holds events only.
-  else writeSync(ctx.mode === "print" ? 1 : 2, `${report}\n`);
+    width: ctx.mode === "tui" && columns > MARGINS ? columns - MARGINS : undefined,
+  };
 }
 
 /** @param {ExtensionContext} ctx */

@@ -22,6 +22,10 @@ export declare class Settings {
   constructor(host: "pi" | "opencode" | "dsh", layers: SettingLayers)
   covers(provider: string, model: string): boolean
   conversation(): ConversationSettings
+  /** What to tell a user whose DeepSeek model is out of scope. */
+  invitation(provider: string, model: string): string | null
+  /** Puts a model in or out of scope. `now` holds the files as they are now, with the project's alone as `merged`. */
+  switchModel(provider: string, model: string, on: boolean, now: SettingLayers): SwitchedModel
   /** What the user should fix. */
   notices(): Array<string>
   /** Each setting's value by key. */
@@ -102,6 +106,8 @@ export interface Situation {
   model?: ModelName
   rows: Array<StatusRow>
   tokens: PromptTokens
+  /** The columns that text may take, where the host has a screen. */
+  width?: number
 }
 
 export interface StatusRow {
@@ -112,6 +118,15 @@ export interface StatusRow {
 export interface StrictBlock {
   rule: string
   reason: string
+}
+
+export interface SwitchedModel {
+  message: string
+  isOverridden: boolean
+  /** The user's settings file as it should be saved, if it should. */
+  file?: string
+  /** Why that file must be left alone, if it must. */
+  fault?: string
 }
 
 /** Empty for an entry that the transcript does not show. */

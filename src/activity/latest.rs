@@ -21,7 +21,7 @@ impl Latest {
         if self.0.len() == MOST_CALLS {
             self.0.pop_front();
         }
-        self.0.push_back(section(&record.summary(), &rows));
+        self.0.push_back(section(&record.summary(), &rows, usize::MAX));
     }
 
     /// Newest last, since a terminal shows the end.
@@ -29,7 +29,7 @@ impl Latest {
         if self.0.is_empty() {
             return "No call was repaired since this conversation was opened. Earlier ones are not kept.".into();
         }
-        Vec::from_iter(self.0.iter().map(String::as_str)).join("\n\n")
+        self.0.iter().map(String::as_str).collect::<Vec<_>>().join("\n\n")
     }
 }
 

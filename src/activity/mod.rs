@@ -90,7 +90,8 @@ impl Record {
 
     /// What the transcript shows: one line, or more where `width` would cut a name.
     pub fn lines(&self, width: usize) -> Vec<String> {
-        layout::wrap(&format!("deepseek-tools: {}", self.summary()), (" ", "   "), width)
+        let lines = layout::wrap(&format!("deepseek-tools: {}", self.summary()), (" ", "   "), width);
+        lines.into_iter().map(|line| layout::fit(line, width)).collect()
     }
 
     fn summary(&self) -> String {

@@ -7,7 +7,7 @@ use url::Url;
 
 use super::layout::{Row, fit, height, section};
 use super::{Counts, Kind, Tally};
-use crate::settings::{Entry, Settings, Source, ValueType, is_deepseek_v4_or_later};
+use crate::settings::{Entry, Settings, Source, ValueType};
 
 /// The overview fits a terminal of 80 by 24, beside Pi's editor and footer.
 const MOST_LINES: usize = 18;
@@ -26,6 +26,8 @@ pub struct Report<'a> {
     pub model: Option<(String, String)>,
     /// What the features say of themselves.
     pub rows: Vec<Row>,
+    /// The columns that text may take, where the host has a screen.
+    pub width: Option<usize>,
     pub cached_tokens: f64,
     pub uncached_tokens: f64,
 }
@@ -33,16 +35,17 @@ pub struct Report<'a> {
 impl Report<'_> {
     /// The features' rows give way, last first, until the rest fits.
     pub fn overview(&self) -> String {
-        let with = |shown: usize| {
+        let with = |shown: usize, width: usize| {
             let mut rows = self.scope();
             rows.extend_from_slice(&self.rows[..shown]);
             if shown < self.rows.len() {
                 rows.push(("…".into(), format!("{} more in /deepseek-tools settings", self.rows.len() - shown)));
             }
             let more = "More: /deepseek-tools settings | last | on | off".into();
-            [section(TITLE, &rows), section("This conversation", &self.totals()), more].join("\n")
+            [section(TITLE, &rows, width), section("This conversation", &self.totals(), width), more].join("\n")
         };
-        (1..=self.rows.len()).rev().map(with).find(|text| height(text, WIDTH) <= MOST_LINES).unwrap_or_else(|| with(0))
+        let shown = (1..=self.rows.len()).rfind(|&shown| height(&with(shown, WIDTH), WIDTH) <= MOST_LINES);
+        with(shown.unwrap_or(0), self.width.unwrap_or(usize::MAX))
     }
 
     pub fn details(&self) -> String {
@@ -59,7 +62,10 @@ impl Report<'_> {
             (TITLE, self.rows.clone()),
         ];
         let sections = sections.iter().filter(|(_, rows)| !rows.is_empty());
-        sections.map(|(title, rows)| section(title, rows)).collect::<Vec<_>>().join("\n\n")
+        sections
+            .map(|(title, rows)| section(title, rows, self.width.unwrap_or(usize::MAX)))
+            .collect::<Vec<_>>()
+            .join("\n\n")
     }
 
     fn scope(&self) -> Vec<Row> {
@@ -68,12 +74,11 @@ impl Report<'_> {
         match &self.model {
             None => rows.push(("Model", "none selected".into())),
             Some((provider, id)) if scope.covers(provider, id) => {
-                rows.push(("Model", format!("{provider}/{id} (in scope)")))
+                rows.push(("Model", format!("{provider}/{id} (in scope)")));
             }
             Some((provider, id)) => {
-                let family = if is_deepseek_v4_or_later(id) { ", or add the word deepseek to models" } else { "" };
                 rows.push(("Model", format!("{provider}/{id} (out of scope)")));
-                rows.push(("To include it", format!("/deepseek-tools on{family}")));
+                rows.push(("To include it", self.settings.how_to_include(id)));
             }
         }
         let models = self.settings.entry("models").expect("every host has a scope");
@@ -185,7 +190,15 @@ mod tests {
         tally.add(&Record::new(Kind::Refused, Some("write"), &["two".into()]));
         let settings = &Settings::of_user(Host::Pi, &given);
         let model = Some(("deepseek".into(), "deepseek-flash".into()));
-        let report = Report { settings, tally: &tally, model, rows, cached_tokens: 900.0, uncached_tokens: 100.0 };
+        let report = Report {
+            settings,
+            tally: &tally,
+            model,
+            rows,
+            width: Some(WIDTH),
+            cached_tokens: 900.0,
+            uncached_tokens: 100.0,
+        };
         [report.overview(), report.details()]
     }
 

@@ -45,6 +45,8 @@ pub struct Situation {
     pub model: Option<ModelName>,
     pub rows: Vec<StatusRow>,
     pub tokens: PromptTokens,
+    /// The columns that text may take, where the host has a screen.
+    pub width: Option<u32>,
 }
 
 /// What was done in one conversation.
@@ -103,12 +105,17 @@ impl ActivityLog {
     }
 }
 
-fn report<'a>(settings: &'a Settings, tally: &'a Tally, Situation { model, rows, tokens }: Situation) -> Report<'a> {
+fn report<'a>(
+    settings: &'a Settings,
+    tally: &'a Tally,
+    Situation { model, rows, tokens, width }: Situation,
+) -> Report<'a> {
     Report {
         settings: &settings.0,
         tally,
         model: model.map(|model| (model.provider, model.id)),
         rows: rows.into_iter().map(|row| (row.label, row.value)).collect(),
+        width: width.map(|width| width as usize),
         cached_tokens: tokens.cached,
         uncached_tokens: tokens.uncached,
     }

@@ -7,7 +7,8 @@ use napi::bindgen_prelude::Either3;
 use napi_derive::napi;
 use serde_json::Value;
 
-use crate::settings::{self, Layers};
+use crate::settings::{self, Layers, Switched};
+use crate::{guard, repair};
 
 /// Where settings are looked for, strongest first. In Pi the texts are whole settings; elsewhere, a plugin's options.
 #[napi(object)]
@@ -17,6 +18,26 @@ pub struct SettingLayers {
     pub merged: Option<String>,
     /// JSON text of the user's own configuration. What is merged and not here counts as the project's.
     pub user: Option<String>,
+}
+
+impl From<SettingLayers> for Layers {
+    fn from(SettingLayers { variables, merged, user }: SettingLayers) -> Self {
+        Self {
+            variables: variables.unwrap_or_default(),
+            merged: merged.unwrap_or_default(),
+            user: user.unwrap_or_default(),
+        }
+    }
+}
+
+#[napi(object)]
+pub struct SwitchedModel {
+    pub message: String,
+    pub is_overridden: bool,
+    /// The user's settings file as it should be saved, if it should.
+    pub file: Option<String>,
+    /// Why that file must be left alone, if it must.
+    pub fault: Option<String>,
 }
 
 #[napi(object)]
@@ -40,13 +61,8 @@ impl Settings {
         #[napi(ts_arg_type = r#""pi" | "opencode" | "dsh""#)] host: String,
         layers: SettingLayers,
     ) -> Result<Self> {
-        let layers = Layers {
-            variables: layers.variables.unwrap_or_default(),
-            merged: layers.merged.unwrap_or_default(),
-            user: layers.user.unwrap_or_default(),
-        };
-        let rules: Vec<_> = crate::repair::rule_names().collect();
-        Ok(Self(settings::Settings::resolve(serde_json::from_value(host.into())?, &layers, &rules)))
+        let rules: Vec<_> = repair::rule_names().chain(guard::NAMES.iter().copied()).collect();
+        Ok(Self(settings::Settings::resolve(serde_json::from_value(host.into())?, &layers.into(), &rules)))
     }
 
     #[napi(catch_unwind)]
@@ -63,6 +79,24 @@ impl Settings {
             selection_guidance: self.0.switch("selectionGuidance"),
             strict_serena: self.0.switch("strictSerena"),
             disabled_rules: self.0.disabled_rules.iter().map(|&rule| rule.into()).collect(),
+        }
+    }
+
+    /// What to tell a user whose DeepSeek model is out of scope.
+    #[napi(catch_unwind)]
+    pub fn invitation(&self, provider: String, model: String) -> Option<String> {
+        self.0.invitation(&provider, &model)
+    }
+
+    /// Puts a model in or out of scope. `now` holds the files as they are now, with the project's alone as `merged`.
+    #[napi(catch_unwind)]
+    pub fn switch_model(&mut self, provider: String, model: String, on: bool, now: SettingLayers) -> SwitchedModel {
+        let Switched { message, is_overridden, file } = self.0.switch_model(&provider, &model, on, &now.into());
+        SwitchedModel {
+            message,
+            is_overridden,
+            fault: file.as_ref().err().map(|&fault| fault.into()),
+            file: file.ok().flatten(),
         }
     }
 

@@ -2,9 +2,11 @@
 
 mod given;
 mod scope;
+mod switch;
 mod table;
 #[cfg(test)]
 mod tests;
+mod user_file;
 mod value_type;
 
 use std::collections::HashMap;
@@ -14,6 +16,7 @@ use serde_json::Value;
 
 use given::{Configuration, Given};
 pub use scope::{Scope, is_deepseek_v4_or_later};
+pub use switch::Switched;
 pub use table::{DEEPSEEK_VARIABLE, DEFAULT_MODELS, Setting};
 use table::{SERVICES, TABLE, settings_of};
 use value_type::names;
@@ -109,7 +112,8 @@ impl Settings {
     }
 
     fn read_disabled_rules(&mut self, rule_names: &[&'static str]) {
-        for name in names(&self.text("disabledRules").to_owned()) {
+        let list = self.text("disabledRules").to_owned();
+        for name in names(&list) {
             match rule_names.iter().find(|rule| same_name(rule, name)) {
                 Some(rule) if self.disabled_rules.contains(rule) => {}
                 Some(rule) => self.disabled_rules.push(rule),

@@ -5,9 +5,10 @@ use std::fmt;
 use globset::{GlobBuilder, GlobMatcher};
 use once_cell::sync::Lazy;
 use regex::Regex;
+use unicode_normalization::UnicodeNormalization;
 
 use super::DEFAULT_MODELS;
-use super::value_type::SEPARATORS;
+use super::value_type::{QUOTES, SEPARATORS};
 
 const FAMILY: &str = "deepseek";
 /// An empty list means unset, so a list that covers nothing needs a word.
@@ -47,8 +48,8 @@ impl Scope {
     pub fn parse(list: &str) -> Option<Self> {
         static JOINT: Lazy<Regex> = Lazy::new(|| Regex::new(r"\s*(/)\s*|(!)\s+").unwrap());
         let mut patterns = Vec::new();
-        for item in list.split(SEPARATORS) {
-            let item = JOINT.replace_all(item.trim(), "$1$2");
+        for item in list.nfkc().collect::<String>().split(SEPARATORS) {
+            let item = JOINT.replace_all(item.trim().trim_matches(QUOTES), "$1$2");
             match item.split_whitespace().map(Pattern::parse).collect::<Option<Vec<_>>>() {
                 Some(words) => patterns.extend(words),
                 // A provider or model that the user has named can have a space in it.
@@ -66,14 +67,14 @@ impl Scope {
 
     /// A model's full name outranks a glob or the family. Among equals an exclusion wins, so order never matters.
     pub fn covers(&self, provider: &str, model: &str) -> bool {
-        let name = format!("{provider}/{model}");
+        let name = full_name(provider, model);
         let matching = self.0.iter().filter(|pattern| pattern.matches(&name, model));
         matching.map(|pattern| (pattern.spells(&name), pattern.excludes())).max().is_some_and(|(_, excludes)| !excludes)
     }
 
     /// Whether the user has excluded the model, or all models, rather than never included it.
     pub fn declines(&self, provider: &str, model: &str) -> bool {
-        let name = format!("{provider}/{model}");
+        let name = full_name(provider, model);
         self.0.iter().any(|pattern| pattern.text == NOTHING || pattern.excludes() && pattern.matches(&name, model))
     }
 
@@ -82,7 +83,7 @@ impl Scope {
         if self.covers(provider, model) == covered {
             return self.clone();
         }
-        let name = format!("{provider}/{model}");
+        let name = full_name(provider, model);
         let others = self.0.iter().filter(|pattern| !pattern.spells(&name) && pattern.text != NOTHING);
         let mut scope = Self(others.cloned().collect());
         if scope.covers(provider, model) != covered {
@@ -112,6 +113,7 @@ impl fmt::Display for Scope {
 impl Pattern {
     fn parse(text: &str) -> Option<Self> {
         let models = match text.strip_prefix('!').unwrap_or(text) {
+            word if word.contains(QUOTES) => return None,
             word if word.eq_ignore_ascii_case(FAMILY) => Models::Family,
             _ if text.eq_ignore_ascii_case(NOTHING) => {
                 return Some(Self { text: NOTHING.into(), models: Models::Nothing });
@@ -144,13 +146,20 @@ impl Pattern {
     }
 }
 
+/// Normalised as the list is, where an input method may have written `！` or an accent in two parts.
+fn full_name(provider: &str, model: &str) -> String {
+    format!("{provider}/{model}").nfkc().collect()
+}
+
 /// The glob for one name. A character that would end it stands as one `?` for each byte.
 fn literal(name: &str) -> String {
     let mut glob = String::new();
     for letter in name.chars() {
         match letter {
             '*' | '?' | '{' | '}' | '\\' | '!' => glob.extend(['\\', letter]),
-            _ if letter.is_whitespace() || SEPARATORS.contains(&letter) => glob += &"?".repeat(letter.len_utf8()),
+            _ if letter.is_whitespace() || SEPARATORS.contains(&letter) || QUOTES.contains(&letter) => {
+                glob += &"?".repeat(letter.len_utf8());
+            }
             _ => glob.push(letter),
         }
     }
@@ -181,6 +190,8 @@ mod tests {
             assert!(covers(list, "openrouter/deepseek/deepseek-v4-pro") && covers(list, "a/b[1m]"), "{list}");
             assert!(!covers(list, "a/b1"));
         }
+        assert!(covers("\"a/cafe\u{301}*，！a/*x\"", "a/café") && !covers("'a/*', ！a／x", "a/x"));
+        assert!(Scope::parse(r#"["a/b"]"#).is_none());
         assert!(covers("My Gateway/deepseek*", "my gateway/deepseek-v4"));
     }
 
@@ -214,7 +225,7 @@ mod tests {
 
         #[test]
         fn a_switch_changes_one_model_and_survives_being_written(
-            list in "(!?(a/\\*|\\*b|a/b|a/c|deepseek), ){1,3}", model in "[b *?{;，!\\\\\\[\\]/]{1,4}", covered: bool
+            list in "(!?(a/\\*|\\*b|a/b|a/c|deepseek), ){1,3}", model in "[b' *?{;，!\\\\\\[\\]/]{1,4}", covered: bool
         ) {
             let before = Scope::parse(&list).unwrap();
             let after = Scope::parse(&before.with("a", &model, covered).to_string()).unwrap();

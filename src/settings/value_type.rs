@@ -6,6 +6,8 @@ use super::{DEFAULT_MODELS, Scope};
 
 /// What users put between the items of a list, apart from spaces.
 pub const SEPARATORS: [char; 6] = [',', ';', '，', '；', '、', '\n'];
+/// `cmd.exe` and Docker's env files leave these around a value.
+pub const QUOTES: [char; 2] = ['"', '\''];
 
 /// A setting's type, with its default.
 #[derive(Debug, Clone, Copy)]
@@ -75,7 +77,7 @@ impl ValueType {
 }
 
 pub fn names(list: &str) -> impl Iterator<Item = &str> {
-    list.split(SEPARATORS).flat_map(str::split_whitespace)
+    list.split(SEPARATORS).flat_map(str::split_whitespace).map(|name| name.trim_matches(QUOTES))
 }
 
 pub fn is_variable_name(name: &str) -> bool {
