@@ -15,8 +15,8 @@ const ours = (entries) => entries.filter(({ customType }) => customType === "pi-
 const stored = async (pi) => ours((await pi.command("get_entries")).entries).map(({ data }) => data);
 const footers = ({ events }) => events.filter(({ method }) => method === "setStatus").map((event) => event.statusText);
 
-async function report(pi) {
-  const { requests } = await pi.prompt([], "/deepseek-tools");
+async function report(pi, argument = "") {
+  const { requests } = await pi.prompt([], `/deepseek-tools ${argument}`);
   assert.deepEqual(requests, []);
   return pi.notices.at(-1);
 }
@@ -37,37 +37,85 @@ test("repairs and refusals are stored and counted, routine changes are not, and 
     { version: 1, kind: "refused", tool: "write", rules: ["null-required"] },
     { version: 1, kind: "retried", rules: ["dead-reply"] },
   ]);
-  assert.deepEqual(footers(run), ["deepseek-tools: 1 call saved"]);
+  assert.deepEqual(footers(run), ["deepseek-tools: 1 repaired"]);
   assert.doesNotMatch(JSON.stringify(run.requests), /wrong-field-name|null-required|dead-reply/);
 
-  const text = await report(pi);
+  const overview = await report(pi);
+  assert.ok(overview.split("\n").length <= 18);
+  assert.doesNotMatch(overview, /Subagents|zhihu/);
+  const text = `${overview}\n${await report(pi, "settings")}`;
   for (const row of [
     /Model +opencode-go\/deepseek-v4-pro \(in scope\)/,
     /Serena +not found/,
-    /Calls +1 repaired, 1 refused, 0 blocked/,
+    /Calls +1 repaired, 1 refused, 0 asked, 0 blocked/,
     /Run guard +1 retried/,
     /Prompt cache +75\.0%/,
     /wrong-field-name +1 repaired/,
     /write +1 refused/,
-    /strict Serena +strictSerena is off/,
+    /Scope +opencode-go\/deepseek-v4\* \(default\)/,
     /runGuard +on \(default\)/,
   ]) {
     assert.match(text, row);
   }
 });
 
-test("out of scope the footer is empty, and the report names the setting that would include the model", async (t) => {
-  const pi = await piFor(t);
-  const footer = pi.next("extension_ui_request");
-  await pi.command("set_model", { provider: "gateway", modelId: "deepseek/deepseek-v4-pro" });
-  const { method, statusText } = await footer;
-  assert.deepEqual([method, statusText], ["setStatus", undefined]);
-  const text = await report(pi);
-  assert.match(text, /run guard +the model is out of scope/);
+test("`last` shows a repair as sent and as run, shortened, and stores neither", async (t) => {
+  const pi = await piFor(t, { persist: true });
+  assert.match(await report(pi, "last"), /^No call was repaired/);
+  await pi.prompt([call("write", { file_path: "long.md", content: `${"pears ".repeat(5000)}\x1b[2J` })]);
+  const text = await report(pi, "last");
+  assert.match(
+    text,
+    /^repaired write \(wrong-field-name\)\n +sent +write {"file_path": "long.md".*\n +run +write {.*"path": "long.md"/,
+  );
+  assert.ok(text.length < 400 && !text.includes("\x1b"));
+  assert.doesNotMatch(readFileSync((await pi.command("get_state")).sessionFile, "utf8"), /file_path/);
+});
 
-  const [, models] = text.match(/PI_DEEPSEEK_TOOLS_MODELS='(.*)'/);
-  pi.sandbox.writeSettings({ deepseekTools: { models } });
-  assert.deepEqual(footers(await pi.reload()), ["deepseek-tools: 0 calls saved"]);
+// The fixture's paths are replaced, and Pi's own system prompt is left out.
+test("a conversation that an earlier version stored opens with the counts that it showed then", async (t) => {
+  const sandbox = await sandboxFor(t);
+  const fixture = readFileSync(new URL("fixtures/stored-by-0.1.0.jsonl", import.meta.url), "utf8");
+  writeFiles(sandbox.root, { "stored.jsonl": fixture.replaceAll("/home/user", sandbox.root) });
+  const pi = await piFor(t, { sandbox, persist: true, args: ["--session", join(sandbox.root, "stored.jsonl")] });
+  const text = `${await report(pi)}\n${await report(pi, "settings")}`.replaceAll(/ +/g, " ").split("\n");
+  for (const row of [
+    " Calls 2 repaired, 1 refused, 0 asked, 0 blocked",
+    " Run guard 3 retried, 1 nudged, 1 stopped",
+    " Prompt cache 75.0% hit rate (750 of 1000 prompt tokens)",
+    " dead-reply 3 retried, 1 stopped",
+    " leaked-call 1 repaired",
+    " null-required 1 refused",
+    " repeated-call 1 nudged",
+    " wrong-field-name 1 repaired",
+    " wrong-tool-name 1 repaired",
+    " bash 1 repaired",
+    " prune 1 nudged",
+    " read 1 repaired",
+    " write 1 refused",
+  ]) {
+    assert.ok(text.includes(row), row);
+  }
+  assert.deepEqual(footers(await pi.prompt([REPAIRED])), ["deepseek-tools: 3 repaired"]);
+});
+
+test("an unknown argument is an error", async (t) => {
+  const { events } = await (await piFor(t)).prompt([], "/deepseek-tools of");
+  const { notifyType, message } = events.find(({ method }) => method === "notify");
+  assert.equal(notifyType, "error");
+  assert.match(message, /on, off, last, settings/);
+  const print = await printPi({ message: "/deepseek-tools of" });
+  assert.deepEqual([print.code, print.stdout, print.stderr], [1, "", `${message}\n`]);
+});
+
+test("beside pi-subagents, the report says how to reach its children until that is done", async (t) => {
+  const tool = '{ name: "subagent", description: "", parameters: { type: "object" }, execute() {} }';
+  const agentFiles = { "extensions/pi-subagents/index.js": `export default (pi) => pi.registerTool(${tool});` };
+  const pi = await piFor(t, { agentFiles });
+  const [, path] = (await report(pi)).match(/Subagents .* add (.*) to subagents\.defaultSubagentOnlyExtensions/);
+  pi.sandbox.writeSettings({ subagents: { defaultSubagentOnlyExtensions: [path] } });
+  await pi.reload();
+  assert.doesNotMatch(await report(pi), /Subagents/);
 });
 
 test("counts survive a reload and a resume, follow the branch, and the file opens in stock Pi", async (t) => {
@@ -75,7 +123,7 @@ test("counts survive a reload and a resume, follow the branch, and the file open
   const first = await startPi({ sandbox, persist: true });
   await first.prompt([REPAIRED]);
   await first.prompt([REPAIRED], "Again.");
-  assert.deepEqual(footers(await first.reload()), ["deepseek-tools: 2 calls saved"]);
+  assert.deepEqual(footers(await first.reload()), ["deepseek-tools: 2 repaired"]);
   const args = ["--session", (await first.command("get_state")).sessionFile];
   await first.stop();
 
@@ -104,7 +152,7 @@ test("settings.json applies on reload, variables win, and a project cannot set k
   pi.sandbox.writeSettings({ deepseekTools: { runGuard: false, strictSerena: true } });
   await pi.reload();
   assert.equal((await pi.prompt([{}])).requests.length, 1);
-  const text = await report(pi);
+  const text = await report(pi, "settings");
   assert.match(text, /runGuard +off \(user settings\)/);
   assert.match(text, /recovery +off \(project settings\)/);
   assert.match(text, /strictSerena +off \(variable PI_DEEPSEEK_TOOLS_STRICT_SERENA\)/);
@@ -132,7 +180,7 @@ test("no secret and no terminal escape reaches what is shown or stored", async (
   const escaping = call("\x1b]0;title\x07\x1b[2J", { [SECRET]: SECRET });
   const replies = [call("read", { file_path: SECRET }), REFUSED, escaping, escaping, escaping, { reasoning: SECRET }];
   const run = await pi.prompt(replies, SECRET);
-  const text = await report(pi);
+  const text = await report(pi, "settings");
   assert.match(text, /\?\]0;title\?\?\[2J +1 nudged/);
   assert.match(text, /set, not shown/);
 
