@@ -1,10 +1,9 @@
 //! Judges a whole reply: its real calls, then any that leaked into its text or reasoning.
 
-use super::leaks::{Decision, Leaks, Passage};
-use super::question::Question;
+use super::leaks::{Decision, Leaks, Passage, Question, written_call};
 use super::rules::leaked_call::{self, THINK_TAGS};
 use super::sequence::Sequence;
-use super::{Arguments, Call, Options, Status, Toolbox, Verdict, written_call};
+use super::{Arguments, Call, Options, Status, Toolbox, Verdict};
 use crate::history::Origin;
 use crate::markup;
 use crate::value::Text;

@@ -1,4 +1,4 @@
-//! The rules for calls that arrive as text. `repair::leaks` and `repair::question` apply them to a whole reply.
+//! The rules for calls that arrive as text. `repair::leaks` applies them to a whole reply.
 
 use crate::repair::rule::{Certainty, Rule};
 

@@ -1,9 +1,9 @@
 //! Turns a call that was written as markup into one that can be judged.
 
-use super::vocabulary::{NAME_KEYS, is_envelope};
-use super::{Arguments, Call};
 use crate::json::{self, Guide};
 use crate::markup::{self, LeakedArguments, LeakedCall, Parameter};
+use crate::repair::vocabulary::{NAME_KEYS, is_envelope};
+use crate::repair::{Arguments, Call};
 use crate::schema::{Node, Schema};
 use crate::value::{Object, Text, Value};
 

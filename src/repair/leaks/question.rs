@@ -1,8 +1,8 @@
 //! The one message that tells the model about text of its reply that did not run.
 
-use super::rules::leaked_call::{INACTIVE_TOOL, LOOK_ALIKE, LOST, UNCONFIRMED};
-use super::{Rule, Toolbox};
 use crate::hints::unknown_tool;
+use crate::repair::rules::leaked_call::{INACTIVE_TOOL, LOOK_ALIKE, LOST, UNCONFIRMED};
+use crate::repair::{Rule, Toolbox};
 use crate::text::label;
 
 const MOST_NAMES: usize = 5;
