@@ -127,7 +127,7 @@ test("older formats, CRLF, a byte-order mark and blank lines give the same count
 test("the schemas kept for older files are those of Pi's tools", () => {
   const line = readFileSync(stockFile, "utf8").match(/.*"toolsAdded".*/)[0];
   const { toolsAdded } = JSON.parse(line, (key, value) => (key === "description" ? undefined : value)).message;
-  const kept = JSON.parse(readFileSync(join(PACKAGE, "src/audit/pi_tools.json"), "utf8"));
+  const kept = JSON.parse(readFileSync(join(PACKAGE, "src/host/pi_tools.json"), "utf8"));
   assert.deepEqual(kept, Object.fromEntries(toolsAdded.map(({ name, parameters }) => [name, parameters])));
 });
 

@@ -181,7 +181,7 @@ test("a schema that cannot be compiled leaves the call to Pi, with one notice", 
   const { results } = await pi.prompt([call("odd", { b: '["x"]' }), call("odd", {})]);
   const stock = await piFor(t, { extensions: [], tools: [{ name: "odd", parameters }] });
   assert.deepEqual(results[0], (await stock.prompt([call("odd", { b: '["x"]' })])).results[0]);
-  assert.deepEqual(pi.notices, ["pi-deepseek-tools: Calls to odd go to Pi as they are: they could not be checked."]);
+  assert.deepEqual(pi.notices, ["pi-deepseek-tools: Calls to odd go to the host as they are: they could not be checked."]);
 });
 
 test("the live TUI row shows the call that ran", { skip: NO_TMUX }, async (t) => {

@@ -18,7 +18,7 @@ const REPORT_USAGE = `data:text/javascript,process.on("exit", () => console.erro
 /** Makes conversations of reads, writes, edits and commands, with reasoning. About one call in ten is faulty. */
 function conversations() {
   const [prose, code] = [corpus("docs", ".md"), corpus("dist/core", ".js")];
-  const schemas = Object.entries(JSON.parse(readFileSync(at("../src/audit/pi_tools.json"), "utf8")));
+  const schemas = Object.entries(JSON.parse(readFileSync(at("../src/host/pi_tools.json"), "utf8")));
   const { random, some } = seeded();
   const edits = () => [{ oldText: some(code, 300), newText: some(code, 500) }];
   const clean = [

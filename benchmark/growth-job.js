@@ -8,7 +8,7 @@ import { loadNative } from "../js/native.js";
 import { at, microseconds } from "./measure.js";
 
 const [name, scale] = process.argv.slice(2);
-const schemas = Object.entries(JSON.parse(readFileSync(at("../src/audit/pi_tools.json"), "utf8")));
+const schemas = Object.entries(JSON.parse(readFileSync(at("../src/host/pi_tools.json"), "utf8")));
 const toolbox = createToolbox(schemas.map(([name, parameters]) => ({ name, parameters })));
 const native = loadNative();
 const cwd = mkdtempSync(join(tmpdir(), "pi-deepseek-tools-growth-"));

@@ -1,11 +1,30 @@
 // The repair pipeline as a library. The types, with their docs, are in types/core.d.ts.
 import { loadNative } from "./native.js";
-import { schemaText, UNNAMED_TOOL, unpack, unusedId } from "./patch.js";
+import { schemaText, unpack } from "./patch.js";
 
 /**
  * @import * as Core from "./types/core.js"
- * @import { Block, Verdict } from "./types/native.js"
+ * @import { SentBlock } from "./boundary.js"
+ * @import { FinishedBlock, ListedTool } from "./types/native.js"
  */
+
+const ONLY_REPAIR = {
+  repairEnabled: true,
+  runGuard: false,
+  selectionGuidance: false,
+  strictSerena: false,
+  disabledRules: [],
+};
+
+/** @param {Core.Tool} given @param {number} index @returns {ListedTool} */
+function listed(given, index) {
+  /** @type {Partial<Core.PlainTool & Core.AnthropicTool & Core.McpTool>} */
+  const tool = given && "function" in given ? { ...given, ...given.function } : { ...given };
+  if (typeof tool.name !== "string") throw new TypeError(`The tool at index ${index} has no name.`);
+  // OpenAI lets a function without arguments leave its schema out.
+  const schema = tool.parameters ?? tool.input_schema ?? tool.inputSchema ?? { type: "object" };
+  return { name: tool.name, parameters: schemaText(schema), readOnly: tool.readOnly ?? tool.annotations?.readOnlyHint };
+}
 
 /** @param {Core.Call} call @returns {Core.RunnableCall} */
 const parsed = (call) =>
@@ -13,60 +32,65 @@ const parsed = (call) =>
     ? { name: call.name, arguments: JSON.parse(call.arguments.trim() || "{}") }
     : /** @type {Core.RunnableCall} */ (call);
 
-/**
- * @param {Core.Call & { id?: string }} call
- * @param {Verdict} verdict
- * @returns {Core.JudgedCall[]}
- */
-function judged(call, { status, name = call.name, arguments: repaired, reason, rules, discard }) {
-  const each = repaired ?? [discard ? {} : call.arguments];
-  return each.map((args) => ({ id: call.id ?? "", name, arguments: args, status, ...(reason && { reason }), rules }));
+/** @param {FinishedBlock} block @param {Core.Call & { id?: string }} sent @returns {Core.JudgedCall} */
+function judged({ call }, sent) {
+  if (!call)
+    return { id: sent.id ?? "", name: sent.name, arguments: parsed(sent).arguments, status: "unchanged", rules: [] };
+  const { id, name, verdict } = call;
+  const args = call.arguments ?? (verdict.status === "unchanged" ? parsed(sent) : sent).arguments;
+  return { id, name, arguments: args, ...verdict };
 }
-
-/** @param {Core.Call} call @param {boolean} finished */
-const untouched = (call, finished) =>
-  finished
-    ? judged({ ...call, ...parsed(call) }, { status: "unchanged", rules: [] })
-    : judged(call, { status: "unjudged", rules: [] });
 
 /** @type {typeof Core.createToolbox} */
 export function createToolbox(tools, { recovery = true, cwd } = {}) {
-  const native = loadNative();
-  const specs = tools.map(({ name, parameters, readOnly }) => ({ name, parameters: schemaText(parameters), readOnly }));
-  const toolbox = native.createToolbox(specs, recovery, cwd);
+  const conversation = new (loadNative().Conversation)("library", { ...ONLY_REPAIR, recovery }, cwd);
+  conversation.setTools(tools.map(listed));
 
   return {
     repairCall(call) {
-      const packed = toolbox.judgeCall(call.name, call.arguments);
+      const packed = conversation.judgeCall(call.name, call.arguments);
       if (packed === null) return { status: "unchanged", calls: [parsed(call)], rules: [] };
-      const { status, name = call.name, arguments: repaired = [], reason = "", rules } = unpack(packed);
+      const { name = call.name, arguments: repaired, verdict } = unpack(packed);
+      const { status, reason = "", rules } = verdict;
       if (status === "refused" || status === "invalid") return { status, name, reason, rules };
-      if (status !== "repaired") return /** @type {Core.Verdict} */ ({ status, rules });
-      return { status, calls: repaired.map((args) => ({ name, arguments: args })), rules };
+      if (status === "unknown-tool" || status === "unjudged") return { status, rules };
+      const calls = repaired.map((args) => ({ name, arguments: args }));
+      return status === "asked" ? { status, name, reason, withheld: calls, rules } : { status, calls, rules };
     },
 
-    repairReply({ reasoning, text, calls: sent, finished = true }, history = []) {
+    repairReply({ reasoning, text, calls, finished = true }, history = []) {
       const prose = [reasoning ?? "", text ?? ""];
-      /** @type {Block[]} */
+      const sent = calls ?? [];
+      /** @type {SentBlock[]} */
       const blocks = [
         ["reasoning", prose[0]],
         ["text", prose[1]],
       ];
-      for (const call of sent ?? []) blocks.push(["call", call.name ?? "", call.arguments]);
-      const packed = toolbox.judgeReply(blocks, finished, (word) => history.filter((entry) => entry.includes(word)));
-      const changes = packed === null ? [] : unpack(packed);
+      for (const call of sent) blocks.push(["call", call.id ?? "", call.name ?? "", call.arguments]);
+      let packed;
+      try {
+        for (const entry of history) conversation.aside(entry);
+        packed = conversation.reply(blocks, { route: "", ending: finished ? "finished" : "aborted" });
+      } finally {
+        conversation.forget();
+      }
+      const answer = packed === null ? undefined : unpack(packed);
 
-      const each = blocks.flatMap((_block, index) => {
-        const { verdict, recovered = [] } = changes[index] ?? {};
-        const call = sent?.[index - prose.length];
-        return [
-          ...(call ? (verdict ? judged(call, verdict) : untouched(call, finished)) : []),
-          ...recovered.flatMap((found) => judged({ name: "", arguments: {} }, found)),
-        ];
-      });
-      const ids = new Set();
-      const calls = each.map((call) => ({ ...call, id: unusedId(ids, call.id), name: call.name || UNNAMED_TOOL }));
-      return { reasoning: changes[0]?.text ?? prose[0], text: changes[1]?.text ?? prose[1], calls };
+      /** @type {Core.JudgedReply} */
+      const reply = { reasoning: "", text: "", calls: [] };
+      /** @type {FinishedBlock[]} */
+      const all = answer?.blocks ?? blocks.map((_block, source) => ({ source }));
+      for (const block of all) {
+        const { source = prose.length } = block;
+        if (source === 0) reply.reasoning = block.reasoning ?? prose[0];
+        else if (source === 1) reply.text = block.text ?? prose[1];
+        else reply.calls.push(judged(block, sent[source - prose.length]));
+      }
+      if (answer?.question === undefined) return reply;
+      const withheld = answer.withheld.flatMap(({ name = "", arguments: each }) =>
+        each.map((args) => ({ name, arguments: args })),
+      );
+      return { ...reply, asked: { calls: withheld, message: answer.question } };
     },
   };
 }

@@ -1,9 +1,9 @@
-// What every adapter needs to hand its tools to the core and apply the verdicts.
+// What every adapter needs to hand its tools to the core and apply its answers.
 
 /**
  * Parses what the core sent, and puts in the strings that never left JavaScript.
  * @template T
- * @param {import("./types/native.js").Packed<T>} packed
+ * @param {import("./boundary.js").Packed<T>} packed
  * @returns {T}
  */
 export function unpack(packed) {
@@ -36,20 +36,6 @@ export function overwrite(target, fields) {
   Object.defineProperties(target, Object.getOwnPropertyDescriptors(fields));
 }
 
-/** Stands in for a name that the model left out. */
-export const UNNAMED_TOOL = "unnamed_tool";
-
-/**
- * A provider can reject every later request once a stored call has no id, or another call's.
- * @param {Set<string>} used the ids so far, to which the result is added
- * @param {string} [id]
- */
-export function unusedId(used, id) {
-  const unused = id?.trim() && !used.has(id) ? id : `call_${crypto.randomUUID().replaceAll("-", "")}`;
-  used.add(unused);
-  return unused;
-}
-
 /**
  * A tool's schema as text. One that has none, such as a cyclic object, counts as a schema that cannot be compiled.
  * @param {unknown} schema
@@ -60,4 +46,16 @@ export function schemaText(schema) {
   } catch {
     return "";
   }
+}
+
+/**
+ * A schema as a request may carry it.
+ * @template {object} Schema
+ * @param {import("./native.js").Native} native
+ * @param {Schema} schema
+ * @returns {Schema}
+ */
+export function usableSchema(native, schema) {
+  const pruned = native.withoutUnusablePatterns(schemaText(schema));
+  return pruned === null ? schema : JSON.parse(pruned);
 }

@@ -5,6 +5,7 @@ pub mod audit;
 #[cfg(feature = "bindings")]
 mod bindings;
 pub mod chat;
+pub mod conversation;
 pub mod edit;
 pub mod guard;
 pub mod guidance;

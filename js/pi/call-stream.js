@@ -2,7 +2,8 @@
 
 /**
  * @import { ToolCall } from "@earendil-works/pi-ai"
- * @import { Block } from "../types/native.js"
+ * @import { Conversation } from "../types/native.js"
+ * @import { SentBlock } from "../boundary.js"
  */
 
 /**
@@ -19,10 +20,13 @@ const RAW_TEXT_MARK = "Received arguments:\n";
 /** Pi serialises a streaming call for its TUI and its event stream, and overflows its stack some thousands of levels down. */
 const HARMFUL_DEPTH = 1000;
 
-/** @param {ToolCall} call */
-export function startStream(call) {
+/** The TUI makes a call's row from the id and name that it has when it starts. @param {Conversation} core @param {ToolCall} call */
+export function startStream(core, call) {
   /** @type {CallStream} */
   const stream = { call, text: "", probedAt: 0, parsed: undefined, hidden: false, wrongName: undefined };
+  const started = core.startCall(call.id ?? "", call.name ?? "");
+  if (started && started.name !== call.name) stream.wrongName = call.name;
+  Object.assign(call, started);
   probe(stream);
   return stream;
 }
@@ -65,21 +69,19 @@ function hide(stream) {
   Object.defineProperty(stream.call, "arguments", { get: () => none, set() {} });
 }
 
-/** Whether the streamed text says all there is to know of a finished call. @param {ToolCall} call @param {CallStream} stream */
-export const isAsStreamed = (call, stream) =>
-  stream.parsed === call.arguments && stream.wrongName === undefined && call.argumentsError === undefined;
-
 /**
  * A finished call, in the fullest form that is known of it.
  * @param {ToolCall} call
  * @param {CallStream} [stream]
- * @returns {Block}
+ * @returns {SentBlock}
  */
 export function describeCall(call, stream) {
-  const { name } = call;
-  if (stream?.hidden) return ["call", name, stream.parsed];
+  // Only a verdict may leave the real name on a call, since its fields have not been checked until then.
+  call.name = stream?.wrongName ?? call.name;
+  const [id, name] = [call.id ?? "", call.name ?? ""];
+  if (stream?.hidden) return ["call", id, name, stream.parsed];
   const text = stream?.text;
   const mark = call.argumentsError?.indexOf(RAW_TEXT_MARK) ?? -1;
-  if (mark >= 0) return ["call", name, text || call.argumentsError?.slice(mark + RAW_TEXT_MARK.length)];
-  return ["call", name, call.arguments, stream?.parsed === call.arguments ? text : undefined];
+  if (mark >= 0) return ["call", id, name, text || call.argumentsError?.slice(mark + RAW_TEXT_MARK.length)];
+  return ["call", id, name, call.arguments, stream?.parsed === call.arguments ? text : undefined];
 }

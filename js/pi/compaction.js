@@ -18,10 +18,11 @@ const UNCHECKED =
 /**
  * @param {ExtensionAPI} pi
  * @param {Runtime} runtime
+ * @param {import("../types/native.js").Conversation} core
  * @param {import("./guard.js").Abort} abort
  * @returns {(event: SessionBeforeCompactEvent, ctx: ExtensionContext) => { cancel: true } | undefined}
  */
-export function guardSummaries(pi, runtime, abort) {
+export function guardSummaries(pi, runtime, core, abort) {
   /** @type {(() => void) | undefined} */
   let restore;
   let awaitsSummary = false;
@@ -79,7 +80,7 @@ export function guardSummaries(pi, runtime, abort) {
       if (stopReason !== "stop" && stopReason !== "toolUse") return stream;
       const text = content.map((block) => (block.type === "text" ? block.text : "")).join("");
       const makesCall = content.some((block) => block.type === "toolCall");
-      const step = runtime.native.judgeSummary(text, makesCall, attempt);
+      const step = core.summary(text, makesCall, attempt);
       if (!step) return stream;
       pi.appendUsage?.({ kind: "discarded_summary", provider, model, usage });
       if (step.kind === "retried") {

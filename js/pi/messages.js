@@ -1,63 +1,104 @@
-// Hands each chunk and message to the features that follow them. Pi awaits every handler for every chunk, so they
-// share one handler for each of the two hooks.
-import { guardRuns, RUN_GUARD } from "./guard.js";
-import { hintAtFailures } from "./hints.js";
-import { repairReplies } from "./repair.js";
+// Tells the conversation of each chunk and message, and applies its answers. Pi awaits every handler for every chunk,
+// so there is one handler for each of the two hooks.
+import { unpack } from "../patch.js";
+import { appendTo, describeCall, endStream, startStream } from "./call-stream.js";
+import { guardRuns } from "./guard.js";
+import { describeResult, hearCustom, textOf } from "./history.js";
+import { report, revise } from "./revision.js";
+import { repairScriptCalls } from "./script-calls.js";
 
 /**
  * @import { ExtensionAPI, ExtensionContext, MessageEndEvent, MessageUpdateEvent } from "@earendil-works/pi-coding-agent"
- * @import { AssistantMessage } from "@earendil-works/pi-ai"
+ * @import { AssistantMessage, ToolCall, ToolResultMessage } from "@earendil-works/pi-ai"
+ * @import { SentBlock } from "../boundary.js"
+ * @import { CallStream } from "./call-stream.js"
+ * @import { PiConversation } from "./conversation.js"
  * @import { Runtime } from "./runtime.js"
  */
 
 /**
  * @param {ExtensionAPI} pi
  * @param {Runtime} runtime
+ * @param {PiConversation} conversation
  */
-export function followMessages(pi, runtime) {
-  runtime.onceStarted(({ cwd }) => {
-    const { repairEnabled, recovery, runGuard } = runtime.settings;
-    if (!repairEnabled && !runGuard) return;
-    const repair = repairEnabled ? repairReplies(pi, runtime, cwd) : undefined;
-    const addHint = repairEnabled && recovery ? hintAtFailures(pi, runtime, cwd) : undefined;
-    const guard = runGuard ? guardRuns(pi, runtime) : undefined;
-    /** The last reply, if its model is in scope. @type {AssistantMessage | undefined} */
-    let reply;
+export function followMessages(pi, runtime, conversation) {
+  const { core } = conversation;
+  const guard = guardRuns(pi, runtime, core);
+  /** The reply under way, by content index. @type {(CallStream | undefined)[]} */
+  let streams = [];
+  /** Whether its model is in scope, once that is known. @type {boolean | undefined} */
+  let isCovered;
+  let followsScripts = false;
 
-    /** @param {MessageUpdateEvent} event @param {ExtensionContext} ctx */
-    function onChunk({ assistantMessageEvent: chunk }, ctx) {
-      try {
-        if (chunk.type === "toolcall_delta") repair?.onCallDelta(chunk);
-        else if (chunk.type === "thinking_delta" || chunk.type === "text_delta") guard?.onProse(chunk, ctx);
-        else if (chunk.type === "toolcall_start") repair?.onCallStart(chunk, ctx);
-        else if (chunk.type === "toolcall_end") repair?.onCallEnd(chunk);
-      } catch {
-        runtime.reportFault(chunk.type.startsWith("toolcall") ? "repair" : RUN_GUARD);
-      }
+  /** @param {AssistantMessage} reply @param {ExtensionContext} ctx */
+  function begin({ provider, model }, ctx) {
+    isCovered = false;
+    if (runtime.covers(provider, model)) isCovered = Boolean(conversation.follow(ctx));
+    else conversation.isFollowing = false;
+    return isCovered;
+  }
+
+  /** @param {MessageUpdateEvent} event @param {ExtensionContext} ctx */
+  function onChunk({ assistantMessageEvent: chunk }, ctx) {
+    if (!("contentIndex" in chunk) || !(isCovered ?? begin(chunk.partial, ctx))) return;
+    const stream = streams[chunk.contentIndex];
+    if (chunk.type === "thinking_delta" || chunk.type === "text_delta") guard.onProse(chunk, ctx);
+    else if (chunk.type === "toolcall_delta" && stream) appendTo(stream, chunk.delta);
+    else if (chunk.type === "toolcall_end" && stream) endStream(stream);
+    else if (chunk.type === "toolcall_start" && runtime.settings.repairEnabled) {
+      streams[chunk.contentIndex] = startStream(
+        core,
+        /** @type {ToolCall} */ (chunk.partial.content[chunk.contentIndex]),
+      );
     }
+  }
 
-    /**
-     * Each feature sees what the one before has made of the message.
-     * @param {MessageEndEvent} event
-     * @param {ExtensionContext} ctx
-     */
-    function onMessage({ message }, ctx) {
-      let changed;
-      if (message.role === "assistant") {
-        const isCovered = runtime.covers(message.provider, message.model);
-        changed = isCovered ? repair?.onReply(message, ctx) : undefined;
-        reply = isCovered ? (changed ?? message) : undefined;
-        changed = guard?.onReply(changed ?? message, ctx) ?? changed;
-      } else if (message.role === "toolResult") {
-        changed = message.isError && reply ? addHint?.(message, reply) : undefined;
-        changed = guard?.onResult(changed ?? message, ctx) ?? changed;
-      } else if (message.role === "user") {
-        guard?.onPrompt(message, ctx);
-      }
-      return changed && { message: changed };
+  /** @param {AssistantMessage} reply @param {ExtensionContext} ctx */
+  function onReply(reply, ctx) {
+    const [streamed, covered] = [streams, isCovered ?? begin(reply, ctx)];
+    [streams, isCovered] = [[], undefined];
+    if (!covered) return;
+    /** @type {SentBlock[]} */
+    const blocks = reply.content.map((block, index) => {
+      if (block.type === "toolCall") return describeCall(block, streamed[index]);
+      return block.type === "text" ? ["text", block.text] : ["reasoning", block.thinking];
+    });
+    const packed = core.reply(blocks, guard.describeEnd(reply, ctx));
+    const finished = packed === null ? undefined : unpack(packed);
+    if (finished) report(runtime, finished);
+    const revised = finished?.blocks && revise(reply, finished.blocks);
+    if (!followsScripts && (revised ?? reply).content.some((block) => "name" in block && block.name === "codemode")) {
+      followsScripts = true;
+      repairScriptCalls(pi, runtime, conversation);
     }
+    return guard.carryOut(finished?.step, revised ?? reply, ctx) ?? revised;
+  }
 
-    pi.on("message_update", onChunk);
-    pi.on("message_end", onMessage);
-  });
+  /** `message_end` is the only hook that sees the result of a call to an unknown tool. @param {ToolResultMessage} result */
+  function onResult(result) {
+    const answer = core.result(describeResult(result));
+    if (!answer) return;
+    if (answer.step) runtime.record({ kind: answer.step.kind, tool: result.toolName, rules: [answer.step.rule] });
+    const last = result.content.at(-1);
+    /** @type {ToolResultMessage["content"]} */
+    const content =
+      last?.type === "text"
+        ? result.content.with(-1, { ...last, text: `${last.text}\n\n${answer.addition}` })
+        : [...result.content, { type: "text", text: answer.addition }];
+    return { ...result, content };
+  }
+
+  /** @param {MessageEndEvent} event @param {ExtensionContext} ctx */
+  function onMessage({ message }, ctx) {
+    let changed;
+    if (message.role === "assistant") changed = onReply(message, ctx);
+    else if (!conversation.isFollowing) return;
+    else if (message.role === "toolResult") changed = onResult(message);
+    else if (message.role === "user") conversation.prompt(textOf(message.content), ctx);
+    else if (message.role === "custom") hearCustom(core, message);
+    return changed && { message: changed };
+  }
+
+  pi.on("message_update", runtime.safely("repair", onChunk));
+  pi.on("message_end", runtime.safely("repair", onMessage));
 }

@@ -1,17 +1,17 @@
 // Repairs the calls that a `codemode` script makes. They never pass `message_end`.
-import { unpack } from "../patch.js";
-import { adopt } from "./revision.js";
+import { overwrite, unpack } from "../patch.js";
+import { report } from "./revision.js";
 
 /**
- * @import { ExtensionAPI, ExtensionContext, ToolExecutionStartEvent } from "@earendil-works/pi-coding-agent"
+ * @import { ExtensionAPI, ToolExecutionStartEvent } from "@earendil-works/pi-coding-agent"
  */
 
 /**
  * @param {ExtensionAPI} pi
  * @param {import("./runtime.js").Runtime} runtime
- * @param {import("./repair-context.js").ToolboxCache} toolboxes
+ * @param {import("./conversation.js").PiConversation} conversation
  */
-export function repairScriptCalls(pi, runtime, toolboxes) {
+export function repairScriptCalls(pi, runtime, conversation) {
   /** Scripts of in-scope replies. Calls that another extension's tool makes are not the model's. @type {Set<string>} */
   const scripts = new Set();
   /** Every other call in flight, with its refusal if it has one. @type {Map<string, string | undefined>} */
@@ -20,20 +20,21 @@ export function repairScriptCalls(pi, runtime, toolboxes) {
   /**
    * Pi validates this very `args` object next, so the repair is made in place.
    * @param {ToolExecutionStartEvent} event
-   * @param {ExtensionContext} ctx
    */
-  function onStart({ toolCallId, parentToolCallId, toolName, args }, ctx) {
+  function onStart({ toolCallId, parentToolCallId, toolName, args }) {
     if (toolName === "codemode") {
-      if (runtime.covers(ctx.model?.provider, ctx.model?.id)) scripts.add(toolCallId);
+      if (conversation.isFollowing) scripts.add(toolCallId);
       return;
     }
     running.set(toolCallId, undefined);
     if (!scripts.has(parentToolCallId ?? "") || typeof args !== "object" || Array.isArray(args)) return;
-    const packed = toolboxes.current().judgeScriptCall(toolName, args, running.size === 1);
+    const packed = conversation.withTools().scriptCall(toolName, args, running.size === 1);
     if (packed === null) return;
-    const verdict = unpack(packed);
-    adopt(runtime, toolName, args, verdict);
-    if (verdict.status === "refused") running.set(toolCallId, verdict.reason);
+    const finished = unpack(packed);
+    report(runtime, finished);
+    const call = finished.blocks?.[0].call;
+    if (call?.arguments) overwrite(args, call.arguments);
+    running.set(toolCallId, call?.objection);
   }
 
   pi.on("tool_execution_start", runtime.safely("repair", onStart));

@@ -1,10 +1,32 @@
-export interface Tool {
-  name: string;
-  /** The JSON Schema of its arguments. */
-  parameters: object;
-  /** It changes nothing, so its bare name followed by JSON may be recovered as a call. */
+interface Marked {
+  /** It changes nothing, so it may run on the best reading of a call. Any other tool needs certainty. */
   readOnly?: boolean;
 }
+
+export interface PlainTool extends Marked {
+  name: string;
+  /** The JSON Schema of its arguments. */
+  parameters?: object;
+}
+
+export interface OpenAiTool extends Marked {
+  type?: "function";
+  function: PlainTool;
+}
+
+export interface AnthropicTool extends Marked {
+  name: string;
+  input_schema: object;
+}
+
+export interface McpTool extends Marked {
+  name: string;
+  inputSchema: object;
+  /** `readOnlyHint` counts as `readOnly`. */
+  annotations?: { readOnlyHint?: boolean };
+}
+
+export type Tool = PlainTool | OpenAiTool | AnthropicTool | McpTool;
 
 export interface ToolboxOptions {
   /** Go beyond argument repair to leaked markup, broken JSON and other harnesses' names. Default: true. */
@@ -29,6 +51,8 @@ export type Verdict =
   | { status: "unchanged" | "repaired"; calls: RunnableCall[]; rules: string[] }
   /** Run nothing, and give the model `reason`. "invalid" is what your own validation would also reject. */
   | { status: "refused" | "invalid"; name: string; reason: string; rules: string[] }
+  /** It may not be what the model meant. Give it `reason`, and run `withheld` if its next reply has the same again. */
+  | { status: "asked"; name: string; reason: string; withheld: RunnableCall[]; rules: string[] }
   /** No such tool, or a schema that cannot be compiled. Treat the call as you would without this library. */
   | { status: "unknown-tool" | "unjudged"; rules: string[] };
 
@@ -52,6 +76,11 @@ export interface JudgedReply {
   text: string;
   reasoning: string;
   calls: JudgedCall[];
+  /**
+   * The reply has markup that was not certain to be a call, and stays in its text. Give the model `message`, and run
+   * these `calls` only if its next reply has them again. There are none when the markup could not be read.
+   */
+  asked?: { calls: RunnableCall[]; message: string };
 }
 
 export interface Toolbox {
@@ -63,6 +92,6 @@ export interface Toolbox {
 
 /**
  * Keep the toolbox for as long as the tools stay the same: each schema is compiled once, on its first call.
- * @throws {Error} when the native addon is missing
+ * @throws {Error} when the native addon is missing, or a tool has no name
  */
 export function createToolbox(tools: readonly Tool[], options?: ToolboxOptions): Toolbox;

@@ -19,7 +19,7 @@ type Schemas = BTreeMap<String, String>;
 
 /// Older files declare no tools. Their calls are judged by the schemas of today's Pi.
 static PI_TOOLS: Lazy<Schemas> = Lazy::new(|| {
-    let tools: BTreeMap<String, &RawValue> = serde_json::from_str(include_str!("pi_tools.json")).expect("valid JSON");
+    let tools: BTreeMap<String, &RawValue> = serde_json::from_str(crate::host::PI.own_tools).expect("valid JSON");
     tools.into_iter().map(|(name, schema)| (name, schema.get().to_owned())).collect()
 });
 

@@ -3,13 +3,12 @@
 #![allow(unsafe_code, dead_code, clippy::needless_pass_by_value)]
 
 mod activity;
+mod answers;
 mod audit;
-mod guard;
-mod hints;
-mod methods;
-mod navigation;
+mod connecting;
+mod conversation;
+mod events;
 mod pack;
-mod repair;
 mod settings;
 mod snapshot;
 mod web;

@@ -21,8 +21,11 @@ use old::{answer_in, is_no_answer};
 use progress::Progress;
 use runaway::Runaways;
 use stall::Stalls;
-pub use step::{Action, GuardStep};
+pub use step::{Action, GuardStep, NOT_FROM_THE_USER};
 use stream_error::StreamErrors;
+
+/// The guard that leaves out of a request the patterns for which the provider would reject it.
+pub const UNUSABLE_PATTERN: &str = "unusable-pattern";
 
 /// Every guard's name, as `disabledRules` and the status report know it.
 pub const NAMES: &[&str] = &[
@@ -33,6 +36,7 @@ pub const NAMES: &[&str] = &[
     progress::RULE,
     runaway::RULE,
     summary::RULE,
+    UNUSABLE_PATTERN,
 ];
 
 /// How often in a row a guard asks the model again.

@@ -2,18 +2,25 @@
 
 use crate::serena::{Serena, Toolset};
 
-/// The tools that do simple file work, each with its job.
-const FILE_TOOLS: [(&str, &str); 4] =
-    [("ls", "list folders"), ("grep", "search text"), ("find", "find files"), ("read", "view files")];
+/// The tools that do simple file work, each under the hosts' names and with its job.
+const FILE_TOOLS: [(&[&str], &str); 4] = [
+    (&["ls", "list"], "list folders"),
+    (&["grep"], "search text"),
+    (&["find", "glob"], "find files"),
+    (&["read"], "view files"),
+];
 const INVENTED_NAMES: [&str; 2] = ["read_file", "search_files"];
 
 /// The section for one set of tools, or `None` when it would have nothing to recommend.
 pub fn section(toolset: &Toolset) -> Option<String> {
     let has = |name: &str| toolset.is_active(name);
     let serena = toolset.serena();
-    let (present, absent): (Vec<_>, Vec<_>) = FILE_TOOLS.into_iter().partition(|(name, _)| has(name));
+    let active = |names: &[&'static str]| names.iter().copied().find(|name| has(name));
+    let present: Vec<_> = FILE_TOOLS.iter().filter_map(|(names, job)| Some((active(names)?, job))).collect();
+    let absent: Vec<_> = FILE_TOOLS.iter().filter(|(names, _)| active(names).is_none()).collect();
+    let shell = active(&["bash", "shell"]);
     let takes_paths = !present.is_empty() || has("edit") || has("write") || serena.is_some();
-    if !takes_paths && !has("bash") {
+    if !takes_paths && shell.is_none() {
         return None;
     }
 
@@ -30,15 +37,15 @@ pub fn section(toolset: &Toolset) -> Option<String> {
     }
     if !present.is_empty() {
         let uses = list(present.iter().map(|(name, job)| format!("`{name}` to {job}")), "and");
-        rules.push(format!("Use {uses}{}.", if has("bash") { " instead of the shell" } else { "" }));
+        rules.push(format!("Use {uses}{}.", if shell.is_some() { " instead of the shell" } else { "" }));
     }
-    if has("bash") {
+    if let Some(shell) = shell {
         const COMMANDS: &str = "real commands: tests, builds, git, package managers and processes";
         rules.push(if absent.is_empty() {
-            format!("Use `bash` only for {COMMANDS}.")
+            format!("Use `{shell}` only for {COMMANDS}.")
         } else {
             let jobs = list(absent.iter().map(|(_, job)| (*job).to_owned()), "and");
-            format!("Use `bash` for {COMMANDS}. It is also the way to {jobs}.")
+            format!("Use `{shell}` for {COMMANDS}. It is also the way to {jobs}.")
         });
     }
     if takes_paths {

@@ -24,6 +24,10 @@ pub struct Host {
     pub name: &'static str,
     /// Reads the error that a tool of some name gave.
     pub mishap: fn(tool: &str, error: &str) -> Option<Mishap>,
+    /// The schemas of its own file and shell tools by name, as JSON, where extensions can replace them.
+    pub own_tools: &'static str,
+    /// The part of a result of its `read` that is the file's own text, where it prints that as it stands.
+    pub file_text: fn(result: &str) -> &str,
     /// Its own `read` takes these two fields, and is given the one that a call leaves out.
     pub read_defaults: Option<[(&'static str, f64); 2]>,
     /// It lets a tool prepare its arguments, and then forces each value into the declared type before it validates.
@@ -31,7 +35,14 @@ pub struct Host {
 }
 
 /// A host of which nothing is known: the library's.
-pub static UNKNOWN: Host = Host { name: "library", mishap: |_, _| None, read_defaults: None, coerces: false };
+pub static UNKNOWN: Host = Host {
+    name: "library",
+    mishap: |_, _| None,
+    own_tools: "{}",
+    file_text: |result| result,
+    read_defaults: None,
+    coerces: false,
+};
 
 impl Host {
     pub fn named(name: &str) -> &'static Self {

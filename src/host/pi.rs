@@ -2,8 +2,19 @@
 
 use super::{Host, Mishap};
 
-pub static PI: Host =
-    Host { name: "pi", mishap, read_defaults: Some([("offset", 1.0), ("limit", 2000.0)]), coerces: true };
+pub static PI: Host = Host {
+    name: "pi",
+    mishap,
+    own_tools: include_str!("pi_tools.json"),
+    file_text,
+    read_defaults: Some([("offset", 1.0), ("limit", 2000.0)]),
+    coerces: true,
+};
+
+fn file_text(result: &str) -> &str {
+    let footer = result.rsplit_once("\n\n[").filter(|(_, footer)| footer.ends_with("to continue.]"));
+    footer.map_or(result, |(text, _)| text)
+}
 
 fn mishap(tool: &str, error: &str) -> Option<Mishap> {
     if error.strip_prefix("Tool ").and_then(|rest| rest.strip_prefix(tool)) == Some(" not found") {

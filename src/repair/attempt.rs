@@ -5,7 +5,7 @@ use std::fs;
 use super::options::Options;
 use super::refusal::{Refusal, Step};
 use super::rule::{Rule, Rules};
-use super::tool::{Compiled, Provenance, Tool};
+use super::tool::{Compiled, Tool};
 use super::vocabulary;
 use crate::host::Role;
 use crate::json::Guide;
@@ -67,7 +67,8 @@ impl<'a> Target<'a> {
         let project = self.options.project?;
         let real = |path| fs::canonicalize(project.resolve(path)).ok();
         let may_change = self.options.changing?.iter().any(|other| real(other) == real(path));
-        (!may_change && self.tool.spec.provenance == Provenance::BuiltIn).then(|| project.read(path))?
+        (!may_change && self.options.works_locally(self.tool, Some(&project.resolve(path))))
+            .then(|| project.read(path))?
     }
 
     pub fn is(&self, role: Role) -> bool {

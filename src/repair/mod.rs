@@ -18,6 +18,7 @@ mod sequence;
 #[cfg(test)]
 mod tests;
 mod tool;
+pub mod tool_list;
 mod verdict;
 mod vocabulary;
 

@@ -1,9 +1,13 @@
 //! What a judgement knows beyond the call and its tool.
 
+use std::path::Path;
+
 use once_cell::sync::Lazy;
 
 use super::rule::Rule;
-use crate::history::History;
+use super::tool::{Provenance, Tool};
+use crate::edit::matching::to_lf;
+use crate::history::{History, Origin};
 use crate::host::{self, Host};
 use crate::project::Project;
 use crate::value::Object;
@@ -36,6 +40,27 @@ pub struct Options<'a> {
 }
 
 impl Options<'_> {
+    /// Whether a tool is known to work on the local `file`, or on local files at all. An extension's does if the file
+    /// holds what the conversation last showed of it.
+    pub fn works_locally(&self, tool: &Tool, file: Option<&Path>) -> bool {
+        let agrees = || {
+            let (path, text) = self.history.texts().rev().find_map(|shown| {
+                match &shown.origin {
+                    Origin::Read(path) => Some((path, (self.host.file_text)(&shown.text))),
+                    Origin::Written(path) | Origin::Inserted(path) => Some((path, shown.text.as_str())),
+                    _ => None,
+                }
+                .filter(|(path, text)| file.is_none_or(|file| file == *path) && !text.trim().is_empty())
+            })?;
+            Some(to_lf(&self.project?.read(path.to_str()?)?).contains(&*to_lf(text)))
+        };
+        match tool.spec.provenance {
+            Provenance::BuiltIn => true,
+            Provenance::Lookalike => agrees() == Some(true),
+            Provenance::Extension => false,
+        }
+    }
+
     pub fn allows(&self, rule: &Rule) -> bool {
         (self.recovery || !rule.is_recovery) && !self.disabled.iter().any(|name| name == rule.name)
     }

@@ -7,8 +7,8 @@ use serde_json::Value as Json;
 
 use super::vocabulary;
 use crate::host::Role;
-use crate::schema::{Node, Others, Schema, Shape};
-use crate::value::Object;
+use crate::schema::{Node, Others, Schema, Shape, Types};
+use crate::value::{Object, Value};
 
 /// Who implements a tool.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -87,6 +87,38 @@ impl Tool {
     pub fn role(&self) -> Option<Role> {
         Role::of_name(&self.spec.name)?;
         self.compiled()?.role
+    }
+
+    /// The value of this tool's own field for a name, such as `file_path` for `path`.
+    fn own<'v>(&self, shape: &Shape, object: &'v Object, name: &str) -> Option<&'v Value> {
+        object.get(&vocabulary::declared_as(shape, name, self.role())?.name)
+    }
+
+    pub fn path_in<'v>(&self, arguments: &'v Object) -> Option<&'v str> {
+        self.own(self.compiled()?.root()?, arguments, "path")?.as_str()
+    }
+
+    /// What a call to a `write` puts in its file.
+    pub fn content_in<'v>(&self, arguments: &'v Object) -> Option<&'v str> {
+        self.role().filter(|role| *role == Role::Write)?;
+        self.own(self.compiled()?.root()?, arguments, "content")?.as_str()
+    }
+
+    /// The old and the new text of each edit in a call to an `edit`, whether it takes a list of them or one.
+    pub fn edits_in<'v>(&self, arguments: &'v Object) -> Vec<(&'v str, &'v str)> {
+        let texts = |shape, edit| {
+            Some((self.own(shape, edit, "old_text")?.as_str()?, self.own(shape, edit, "new_text")?.as_str()?))
+        };
+        let edits = || {
+            let compiled = self.compiled().filter(|compiled| compiled.role == Some(Role::Edit))?;
+            let root = compiled.root()?;
+            let Some(list) = root.field("edits") else { return Some(vec![texts(root, arguments)?]) };
+            let items = compiled.schema.shapes_of(list.node, Types::ARRAY).next()?.items;
+            let shape = compiled.schema.shapes_of(items, Types::OBJECT).next()?;
+            let Value::Array(edits) = arguments.get("edits")? else { return None };
+            edits.iter().map(|edit| texts(shape, edit.as_object()?)).collect()
+        };
+        edits().unwrap_or_default()
     }
 
     pub fn is_read_only(&self) -> bool {

@@ -1,17 +1,13 @@
-// Appends the guidance to each request as it leaves. Pi does not store it, so no other model ever sees it.
-
-/**
- * @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent"
- * @import { Tools } from "./navigation.js"
- * @import { Runtime } from "./runtime.js"
- */
+// Where each provider's API keeps the system prompt and the tools' schemas in a request.
 
 /** @typedef {string | { type?: string, text?: string }[] | undefined} Content */
 /** @typedef {{ role?: string, content?: Content }[]} Messages */
+/** @typedef {{ function?: Declaration, parameters?: object, input_schema?: object }} Declaration */
 /**
- * The parts of the providers' payloads that hold a model's name or a system prompt.
+ * The parts of the providers' payloads that hold a model's name, its tools or a system prompt.
  * @typedef {object} Payload
  * @property {string} [model]
+ * @property {Declaration[]} [tools]
  * @property {Messages} [messages]
  * @property {Messages} [input]
  * @property {Content} [system]
@@ -46,7 +42,7 @@ function inMessages(messages, text) {
  * @param {string} api
  * @param {string} text
  */
-function changes({ messages, input, system, system_instruction, config, context }, api, text) {
+export function withGuidance({ messages, input, system, system_instruction, config, context }, api, text) {
   switch (api) {
     case "anthropic-messages":
       return { system: system ? append(system, text) : [{ type: "text", text }] };
@@ -66,44 +62,13 @@ function changes({ messages, input, system, system_instruction, config, context 
 }
 
 /**
- * @param {ExtensionAPI} pi
- * @param {Runtime} runtime
- * @param {Tools} tools
+ * A copy of a tool's declaration with another schema, in OpenAI's two forms and Anthropic's.
+ * @param {Declaration} tool
+ * @param {(schema: object) => object} change
+ * @returns {Declaration}
  */
-export function addGuidance(pi, runtime, tools) {
-  /** @type {Map<string, NonNullable<ExtensionContext["model"]>[]>} */
-  const modelsById = new Map();
-
-  /**
-   * The model that a request goes to, if it is in scope. That is not the selected one when a virtual model routes
-   * the request, and then the payload's id is all there is to go by.
-   * @param {Payload} payload
-   * @param {ExtensionContext} ctx
-   */
-  function coveredModel({ model: id }, ctx) {
-    const selected = ctx.model;
-    if (id && id !== selected?.id) {
-      const models = modelsById.get(id) ?? ctx.modelRegistry.getAvailable().filter((model) => model.id === id);
-      modelsById.set(id, models);
-      if (models.length > 0)
-        return models.every(({ provider }) => runtime.covers(provider, id)) ? models[0] : undefined;
-    }
-    return runtime.covers(selected?.provider, selected?.id) ? selected : undefined;
-  }
-
-  /** @param {Payload} payload @param {string} api */
-  function guide(payload, api) {
-    const { guidance } = tools.current();
-    return guidance ? { ...payload, ...changes(payload, api, guidance) } : undefined;
-  }
-
-  pi.on(
-    "before_provider_request",
-    runtime.safely("guidance", (event, ctx) => {
-      const payload = /** @type {Payload} */ (event.payload);
-      const model = coveredModel(payload, ctx);
-      if (!model) return;
-      return tools.connecting(ctx)?.then(() => guide(payload, model.api)) ?? guide(payload, model.api);
-    }),
-  );
+export function withSchema(tool, change) {
+  if (tool.function) return { ...tool, function: withSchema(tool.function, change) };
+  if (tool.parameters) return { ...tool, parameters: change(tool.parameters) };
+  return tool.input_schema ? { ...tool, input_schema: change(tool.input_schema) } : tool;
 }
