@@ -1,7 +1,7 @@
 //! The one message that tells the model about text of its reply that did not run.
 
-use crate::hints::unknown_tool;
 use crate::repair::rules::leaked_call::{INACTIVE_TOOL, LOOK_ALIKE, LOST, UNCONFIRMED};
+use crate::repair::tool_list;
 use crate::repair::{Rule, Toolbox};
 use crate::text::label;
 
@@ -59,7 +59,7 @@ impl Question {
     pub(super) fn inactive_tool(tool: &str, toolbox: &Toolbox) -> Self {
         let active: Vec<_> =
             toolbox.all().filter(|tool| !tool.spec.inactive).map(|tool| tool.spec.name.clone()).collect();
-        let hint = unknown_tool::hint(tool, &active);
+        let hint = tool_list::hint(tool, &active);
         Self::new(
             &INACTIVE_TOOL,
             &format!("No call in your reply's text ran: `{}` is not available. {hint}", label(tool)),
