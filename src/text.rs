@@ -35,6 +35,10 @@ pub fn is_path_name(name: &str) -> bool {
     LAST_WORDS.iter().any(|word| ends_in(singular.as_bytes(), word) || ends_in(name.as_bytes(), word))
 }
 
+pub fn has_ellipsis(text: &str) -> bool {
+    ["...", "…", "⋯", "。。。", ". . ."].iter().any(|ellipsis| text.contains(ellipsis))
+}
+
 /// `contains` for a short mark that is looked for in every reply. It runs a fraction of the code.
 pub fn has_mark(text: &str, mark: &str) -> bool {
     let (text, mark) = (text.as_bytes(), mark.as_bytes());

@@ -4,8 +4,32 @@ use crate::value::{Number, Value};
 
 const LONGEST_KEY: usize = 1024;
 
+/// Any space, those of no width included.
+pub fn is_space(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')
+}
+
 pub fn skip_space(text: &str, at: usize) -> usize {
-    at + text.as_bytes()[at..].iter().take_while(|byte| byte.is_ascii_whitespace()).count()
+    text.len() - text[at..].trim_start_matches(is_space).len()
+}
+
+/// The comment that `text` starts with. One that nothing ends is none: it could hide the rest of the call.
+pub fn comment(text: &str) -> Option<&str> {
+    let end = match text.as_bytes() {
+        [b'/', b'*', ..] => 2 + text[2..].find("*/")? + 2,
+        [b'/', b'/', ..] | [b'#', b' ', ..] => text.find('\n')?,
+        _ => return None,
+    };
+    Some(&text[..end])
+}
+
+/// The body of the string in curly quotes that `text` starts with, and the string's length.
+pub fn curly_string(text: &str) -> Option<(&str, usize)> {
+    let quotes = [['“', '”'], ['‘', '’']].into_iter().find(|quotes| text.starts_with(*quotes))?;
+    let width = quotes[0].len_utf8();
+    let body = &text[width..][..text[width..].find(quotes)?];
+    // With a straight quote before a colon, it may have ended earlier and run on through a key.
+    (!body.contains("\":")).then_some((body, body.len() + 2 * width))
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,6 +57,9 @@ pub fn key(text: &str, at: usize) -> Option<Key<'_>> {
     let colon_after = |at| Some(skip_space(text, at)).filter(|colon| bytes.get(*colon) == Some(&b':'));
     let start = at + usize::from(quote_at(at).is_some());
 
+    if let Some((name, length)) = curly_string(&text[at..text.floor_char_boundary(at + LONGEST_KEY)]) {
+        return Some(Key { name, quoting: Quoting::Both, end: colon_after(at + length)? + 1 });
+    }
     if let Some(quote) = quote_at(at)
         && let Some(close) = next_quote(&bytes[..bytes.len().min(start + LONGEST_KEY)], start, quote)
         && let Some(colon) = colon_after(close + 1)
@@ -138,11 +165,15 @@ pub fn literal(word: &str) -> Option<Value> {
 /// Whether unquoted text is a value rather than a placeholder, an expression or a string in other quotes.
 pub fn is_plain_text(word: &str) -> bool {
     let placeholder = matches!(word, "" | "undefined" | "NaN" | "Infinity" | "NULL" | "Null" | "nil")
-        || word.starts_with(['“', '‘', '`', '<', '…', ':', '='])
+        || word.starts_with(['”', '`', '<', '…', ':', '='])
         || word.starts_with("...")
         || word.ends_with("...");
-    let prefixed_string = word.len() > 2 && matches!(word.as_bytes()[1], b'"' | b'\'');
-    !placeholder && !prefixed_string && !word.contains(['\n', '\\']) && !word.contains(" //")
+    // Whatever stands before a string's quote, such as `r`, `(` or a comment, is no part of its value.
+    let prefixed_string = word.find(['"', '\'', '“', '‘']).is_some_and(|quote| {
+        quote < 2 || !word.starts_with(|c: char| c.is_alphanumeric() || c == '.') || word[..quote].ends_with('(')
+    });
+    let has_comment = word.starts_with("# ") || [" //", "/* ", " */"].iter().any(|mark| word.contains(mark));
+    !placeholder && !prefixed_string && !has_comment && word != "()" && !word.contains(['\n', '\\'])
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Reads JSON as models write it. A text is accepted only when it has exactly one reading, and is never completed.
 
+mod escaping;
 mod lexis;
 mod prose;
 mod quotes;
@@ -7,12 +8,14 @@ mod search;
 mod strict;
 mod tape;
 
+pub use escaping::escaped_line_breaks;
 pub use lexis::literal;
 pub use tape::Reading;
 
 use crate::limits::{DEEPEST_NESTING, LONGEST_TEXT, MOST_CONCATENATED_CALLS};
 use crate::schema::{Node, Schema};
 use crate::value::{Object, Value};
+use escaping::Trust;
 use search::Search;
 
 const MOST_ENCODINGS: usize = 4;
@@ -50,11 +53,11 @@ enum Place {
 /// `fits` settles between readings.
 pub fn read_arguments(text: &str, guide: &dyn Guide, fits: &dyn Fn(&Value) -> bool) -> Result<Reading, Failure> {
     let reader = Reader { guide, root: Node::ROOT, place: Place::Arguments, fits };
-    let text = prose::unfenced(text.trim());
+    let text = prose::unfenced(text.trim_matches(lexis::is_space));
     let is_doubly_braced = text.starts_with("{{") && text.ends_with("}}");
     let text = if is_doubly_braced { &text[1..text.len() - 1] } else { text };
-    let Reading { values, reread_escapes } = reader.read_encoded(text, 0)?;
-    let listed = values.into_iter().flat_map(|value| match value {
+    let reading = reader.read_encoded(text, 0)?;
+    let listed = reading.values.into_iter().flat_map(|value| match value {
         Value::Array(calls) => calls,
         call => vec![call],
     });
@@ -71,7 +74,7 @@ pub fn read_arguments(text: &str, guide: &dyn Guide, fits: &dyn Fn(&Value) -> bo
     if calls.len() > 1 {
         calls.retain(|call| *call != Value::Object(Object::default()));
     }
-    if calls.is_empty() { Err(Failure::Malformed) } else { Ok(Reading { values: calls, reread_escapes }) }
+    if calls.is_empty() { Err(Failure::Malformed) } else { Ok(Reading { values: calls, ..reading }) }
 }
 
 /// Whether a text is JSON as it stands.
@@ -79,7 +82,8 @@ pub fn is_valid(text: &str) -> bool {
     serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok()
 }
 
-/// Whether a host's parse of `text` may have lost something: a repeated key, or the backslash of a `\b` or `\f`.
+/// Whether a host's parse of `text` may have lost something: a repeated key, the backslash of a `\b` or `\f`, or any
+/// backslash in a text that was not escaped.
 pub fn may_have_lost(text: &str, parsed: &Object) -> bool {
     fn strings_in(object: &Object) -> usize {
         object.0.iter().map(|(_, value)| 1 + strings(value)).sum()
@@ -91,14 +95,15 @@ pub fn may_have_lost(text: &str, parsed: &Object) -> bool {
             other => usize::from(matches!(other, Value::String(_))),
         }
     }
-    let (mut bytes, mut quotes) = (text.bytes(), 0);
+    let (mut bytes, mut quotes, mut has_raw_break) = (text.bytes(), 0, false);
     while let Some(byte) = bytes.next() {
         quotes += usize::from(byte == b'"');
+        has_raw_break |= byte == b'\n' && quotes % 2 == 1;
         if byte == b'\\' && matches!(bytes.next(), Some(b'b' | b'f')) {
             return true;
         }
     }
-    quotes != 2 * strings_in(parsed)
+    quotes != 2 * strings_in(parsed) || (has_raw_break && text.contains('\\'))
 }
 
 /// Whether parsing a text as it stands would go past the limit on nesting.
@@ -117,15 +122,18 @@ pub fn nests_too_deep(text: &str) -> bool {
 }
 
 /// Reads a string that may be JSON text for a value at `node`. `None` when it is an ordinary string.
+/// No host reads such text loosely, so here a guess is no reading.
 pub fn read_value(
     text: &str,
     guide: &dyn Guide,
     node: Node,
     fits: &dyn Fn(&Value) -> bool,
 ) -> Option<Result<Value, Failure>> {
-    let text = prose::unfenced(text.trim());
-    let tuple = text.strip_prefix('(').and_then(|text| text.strip_suffix(')'));
-    if let Some(items) = tuple.filter(|items| items.starts_with(['"', '\'']) && items.contains(',')) {
+    let text = prose::unfenced(text.trim_matches(lexis::is_space));
+    let tuple = text.strip_prefix('(').and_then(|text| text.strip_suffix(')')).map(str::trim);
+    if let Some(items) =
+        tuple.filter(|items| items.is_empty() || (items.starts_with(['"', '\'']) && items.contains(',')))
+    {
         return read_value(&format!("[{items}]"), guide, node, fits);
     }
     let unquoted = text.trim_start_matches(['"', '\\']);
@@ -133,6 +141,7 @@ pub fn read_value(
         return None;
     }
     match (Reader { guide, root: node, place: Place::Value, fits }).read_encoded(text, 0) {
+        Ok(Reading { is_guess: true, .. }) => Some(Err(Failure::Ambiguous)),
         Ok(Reading { mut values, .. }) if values.len() == 1 => values.pop().map(Ok),
         Ok(Reading { values, .. }) => Some(Ok(Value::Array(values))),
         Err(Failure::Malformed) if !prose::opens_as_json(unquoted) => None,
@@ -169,7 +178,7 @@ impl Reader<'_> {
     /// Quotes are taken at their word first. If the text then reads as cut off, no other reading is looked for.
     fn read(&self, text: &str) -> Result<Reading, Failure> {
         if let Some(value) = strict::read(text).filter(Value::is_container) {
-            return Ok(Reading { values: vec![value], reread_escapes: false });
+            return Ok(Reading { values: vec![value], reread_escapes: false, is_guess: false });
         }
         match self.only_reading(text, false) {
             Err(Failure::Malformed) => self.only_reading(text, true),
@@ -179,21 +188,21 @@ impl Reader<'_> {
 
     fn only_reading(&self, text: &str, repair_quotes: bool) -> Result<Reading, Failure> {
         let mut search = Search::new(text, self.guide, self.root, self.place, repair_quotes);
-        let mut readings: Vec<Reading> = Vec::new();
+        let mut readings: Vec<(Reading, Trust)> = Vec::new();
         let mut failure = Failure::Malformed;
         while let Some(tokens) = search.next_reading()? {
             match tape::build(tokens) {
-                Ok(reading) if readings.contains(&reading) => {}
+                Ok((reading, _)) if readings.iter().any(|(earlier, _)| earlier.values == reading.values) => {}
                 Ok(reading) => readings.push(reading),
                 Err(cause) => failure = cause,
             }
         }
         if readings.len() > 1 {
             failure = Failure::Ambiguous;
-            readings.retain(|reading| reading.values.iter().all(self.fits));
+            readings.retain(|(reading, _)| reading.values.iter().all(self.fits));
         }
         match readings.pop() {
-            Some(reading) if readings.is_empty() => Ok(reading),
+            Some((reading, trust)) if readings.is_empty() && trust != Trust::None => Ok(reading),
             Some(_) => Err(Failure::Ambiguous),
             None if search.met_cut && failure == Failure::Malformed => Err(Failure::CutOff),
             None => Err(failure),

@@ -16,12 +16,21 @@ pub fn is_prose(rest: &str, guide: &dyn Guide) -> bool {
         && !rest.match_indices([':', '=']).any(names_a_field)
 }
 
+/// Whether the text is only tags that end a call, such as `</invoke>` or a template's own token.
+pub fn is_closing_tags(rest: &str) -> bool {
+    rest.split_terminator('>').map(str::trim).all(|tag| {
+        let name = ["</", "<｜", "<|"].iter().find_map(|opening| tag.strip_prefix(opening));
+        name.is_some_and(|name| !name.contains(['<', '"', '{', '=', '\n']))
+    })
+}
+
 /// Whether a string opens the way JSON does. `[slug]/page.tsx`, `[WIP] fix` and `{a,b}.js` do not.
 pub fn opens_as_json(text: &str) -> bool {
-    let inside = text.trim_start_matches(|c: char| matches!(c, '[' | '{') || c.is_ascii_whitespace());
+    let inside = text.trim_start_matches(|c: char| matches!(c, '[' | '{') || lexis::is_space(c));
     let opening = text[..text.len() - inside.len()].trim_end();
     !opening.is_empty()
-        && (inside.starts_with(['"', '\''])
+        && (inside.starts_with(['"', '\'', '“', '‘'])
+            || lexis::comment(inside).is_some()
             || inside.starts_with("\\\"")
             || (opening.ends_with('{') && lexis::key(inside, 0).is_some()))
 }

@@ -109,7 +109,7 @@ impl Endings {
 }
 
 /// Whether a `"}` after `content` may be its own: a string starts there, as in `c == "}`, or the last line has left a
-/// brace open in mid-line, as in `"${a#"$b"}`.
+/// code span open, or a brace in mid-line, as in `"${a#"$b"}`.
 fn awaits_quote(content: &str) -> bool {
     let line = content.rsplit('\n').next().and_then(|line| line.rsplit("\\n").next()).unwrap_or_default();
     let inner = line.trim_end_matches('{');
@@ -117,5 +117,7 @@ fn awaits_quote(content: &str) -> bool {
         let braces = &inner[first..];
         braces.matches('{').count() > braces.matches('}').count()
     });
-    opens_brace || line.trim_start().ends_with(['(', '=', ' '])
+    let opens_span = line.replace("```", "").matches('`').count() % 2 == 1;
+    let before_quote = line.strip_suffix('\'').unwrap_or(line);
+    opens_brace || opens_span || before_quote.trim_start().ends_with(['(', '=', ' '])
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::escaping::{self, Trust};
 use super::{Failure, lexis};
 use crate::text::is_path_name;
 use crate::value::{Object, Value};
@@ -19,6 +20,8 @@ pub enum Token<'a> {
     Quoted(&'a str, u8),
     Literal(&'a str),
     Unquoted(&'a str),
+    /// The text may have been meant to go on.
+    Guess,
 }
 
 #[derive(Debug, PartialEq)]
@@ -27,12 +30,15 @@ pub struct Reading {
     pub values: Vec<Value>,
     /// A string holds escapes that a simpler reader would have turned into control characters.
     pub reread_escapes: bool,
+    /// It is the best reading, but the text may be cut off or its backslashes may be the content's own.
+    pub is_guess: bool,
 }
 
-pub fn build(tokens: &[Token<'_>]) -> Result<Reading, Failure> {
+/// A reading, and how far it can be trusted.
+pub fn build(tokens: &[Token<'_>]) -> Result<(Reading, Trust), Failure> {
     let mut parents = Vec::new();
     let mut current = Value::Array(Vec::new());
-    let mut reread_escapes = false;
+    let (mut reread_escapes, mut trust) = (false, Trust::Full);
     for token in tokens {
         let finished = match *token {
             Token::OpenObject | Token::OpenArray | Token::Reopen | Token::Wrap => {
@@ -51,12 +57,17 @@ pub fn build(tokens: &[Token<'_>]) -> Result<Reading, Failure> {
                 }
                 continue;
             }
+            Token::Guess => {
+                trust = trust.max(Trust::Guess);
+                continue;
+            }
             Token::Close => std::mem::replace(&mut current, parents.pop().ok_or(Failure::Malformed)?),
             Token::Quoted(body, quote) => {
                 let key = current.as_object().and_then(|object| object.0.last());
                 let is_path = || key.is_some_and(|(key, _)| is_path_name(key));
                 let unescaped = lexis::unescape(body, quote, is_path).ok_or(Failure::Malformed)?;
                 reread_escapes |= unescaped.reread;
+                trust = trust.max(escaping::trust(body, quote));
                 unescaped.text.into()
             }
             Token::Literal(word) => lexis::literal(word).ok_or(Failure::Malformed)?,
@@ -66,7 +77,7 @@ pub fn build(tokens: &[Token<'_>]) -> Result<Reading, Failure> {
     }
     merge_repeated_keys(&mut current)?;
     match current {
-        Value::Array(values) => Ok(Reading { values, reread_escapes }),
+        Value::Array(values) => Ok((Reading { values, reread_escapes, is_guess: trust != Trust::Full }, trust)),
         _ => Err(Failure::Malformed),
     }
 }

@@ -5,7 +5,7 @@ use std::fs;
 use super::options::Options;
 use super::refusal::{Refusal, Step};
 use super::rule::{Rule, Rules};
-use super::tool::{Compiled, Tool};
+use super::tool::{Compiled, Tool, Toolbox};
 use super::vocabulary;
 use crate::host::Role;
 use crate::json::Guide;
@@ -42,6 +42,7 @@ pub type Registry = &'static [(&'static Rule, &'static [Hook])];
 
 #[derive(Clone, Copy)]
 pub struct Target<'a> {
+    pub toolbox: &'a Toolbox,
     pub tool: &'a Tool,
     pub compiled: &'a Compiled,
     /// The model called it by another name, so its fields may follow another harness.

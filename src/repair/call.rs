@@ -24,8 +24,15 @@ fn judge(toolbox: &Toolbox, Call { name, arguments }: Call, options: &Options<'_
         Some(tool) => (!tool.spec.inactive || options.from_script).then_some(tool),
         None if options.allows(&wrong_tool_name::RULE) && !options.from_script => {
             let peek = |tool: &Tool| {
-                let target =
-                    Target { tool, compiled: tool.compiled()?, renamed: true, options, fuel, registry: REGISTRY };
+                let target = Target {
+                    toolbox,
+                    tool,
+                    compiled: tool.compiled()?,
+                    renamed: true,
+                    options,
+                    fuel,
+                    registry: REGISTRY,
+                };
                 reading::read(&mut Attempt::new(target), arguments.clone()).ok()?.into_iter().next()
             };
             wrong_tool_name::candidates(toolbox, &name).choose(toolbox, peek)
@@ -34,7 +41,7 @@ fn judge(toolbox: &Toolbox, Call { name, arguments }: Call, options: &Options<'_
     };
     let Some(tool) = tool else { return Verdict::of(Status::UnknownTool) };
     let Some(compiled) = tool.compiled() else { return Verdict::of(Status::Unjudged) };
-    let target = Target { tool, compiled, renamed: tool.spec.name != name, options, fuel, registry: REGISTRY };
+    let target = Target { toolbox, tool, compiled, renamed: tool.spec.name != name, options, fuel, registry: REGISTRY };
 
     let arguments = if holds_too_deep_text(target, &arguments) { Arguments::OverLimit } else { arguments };
     let mut verdict = repair(target, arguments);

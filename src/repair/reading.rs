@@ -1,17 +1,32 @@
-//! Turns a call's arguments into objects: `malformed-json` and `concatenated-calls`.
+//! Turns a call's arguments into objects: `malformed-json`, `guessed-json`, `concatenated-calls` and `merged-calls`.
 
-use super::attempt::Attempt;
+use super::attempt::{Attempt, Target};
 use super::refusal::MISSING_FIELD;
 use super::refusal::WRONG_VALUE;
 use super::refusal::{Refusal, Step};
 use super::rule::{Certainty, Rule};
-use super::rules::leaked_call;
+use super::rules::{ignored_field, leaked_call};
+use super::tool::Tool;
 use super::verdict::Arguments;
-use crate::json::{self, Failure};
+use super::vocabulary;
+use crate::json::{self, Failure, Guide};
+use crate::schema::{Node, Others, Shape, Types};
 use crate::value::{Object, Value};
 
 pub static MALFORMED_JSON: Rule = Rule::recovery("malformed-json", Certainty::Certain);
 pub static CONCATENATED_CALLS: Rule = Rule::recovery("concatenated-calls", Certainty::Certain);
+pub static GUESSED_JSON: Rule = Rule::recovery(
+    "guessed-json",
+    Certainty::Guess(
+        r#"the call's input is not valid JSON, and may be cut off or read in more than one way. Send one whole JSON object and nothing after it, with every ", \ and line break inside a string escaped."#,
+    ),
+);
+pub static MERGED_CALLS: Rule = Rule::recovery(
+    "merged-calls",
+    Certainty::Guess(
+        "several calls arrived as one, and they may be for different tools. None of them ran. Send one call in each reply.",
+    ),
+);
 
 /// The argument objects, from whichever form they came in.
 pub fn read(attempt: &mut Attempt<'_>, arguments: Arguments) -> Step<Vec<Object>> {
@@ -24,14 +39,14 @@ pub fn read(attempt: &mut Attempt<'_>, arguments: Arguments) -> Step<Vec<Object>
         };
         json::read_arguments(text, &target, &fits)
     };
-    let values = match arguments {
+    let reading = match arguments {
         Arguments::Parsed(object, text) => match text
             .filter(|text| target.options.allows(&MALFORMED_JSON) && json::may_have_lost(text, &object))
             .map(|text| read_text(&text))
         {
-            Some(Ok(reading)) if reading.reread_escapes => {
+            Some(Ok(reading)) if reading.reread_escapes || reading.is_guess => {
                 attempt.rules.add(&MALFORMED_JSON);
-                reading.values
+                reading
             }
             Some(Err(failure @ (Failure::RepeatedKey(_) | Failure::OverLimit))) => return Err(failure.into()),
             _ => return Ok(vec![object]),
@@ -44,7 +59,7 @@ pub fn read(attempt: &mut Attempt<'_>, arguments: Arguments) -> Step<Vec<Object>
                 }
                 attempt.rules.add(&MALFORMED_JSON);
             }
-            read_text(&text)?.values
+            read_text(&text)?
         }
         Arguments::Markup(parameters) => {
             let mut object = Object::default();
@@ -56,8 +71,40 @@ pub fn read(attempt: &mut Attempt<'_>, arguments: Arguments) -> Step<Vec<Object>
         }
         Arguments::OverLimit => return Err(Failure::OverLimit.into()),
     };
-    if values.len() > 1 {
-        attempt.rules.add(&CONCATENATED_CALLS);
+    if reading.is_guess {
+        attempt.rules.add(&GUESSED_JSON);
     }
-    Ok(values.into_iter().filter_map(Value::into_object).collect())
+    let calls: Vec<_> = reading.values.into_iter().filter_map(Value::into_object).collect();
+    if let [first, later @ ..] = &calls[..]
+        && !later.is_empty()
+    {
+        attempt.rules.add(&CONCATENATED_CALLS);
+        let is_repeat = |call| target.compiled.same_effect(first, call);
+        if later.iter().any(|call| !is_repeat(call) && may_be_another_tools(target, call)) {
+            attempt.rules.add(&MERGED_CALLS);
+        }
+    }
+    Ok(calls)
+}
+
+/// A gateway that merges two calls keeps only the first one's name.
+fn may_be_another_tools(target: Target<'_>, call: &Object) -> bool {
+    let takes = |tool: &Tool| {
+        let fits = |shape: &Shape| {
+            let field = |key| vocabulary::declared_as(shape, key, tool.role());
+            let fields: Vec<_> = call.keys().filter_map(field).map(|field| &field.name).collect();
+            let is_void = |key, value: &Value| value.is_null() || value.is_empty() || ignored_field::is_remark(key);
+            !fields.is_empty()
+                && call.0.iter().all(|(key, value)| field(key).is_some() || is_void(key, value))
+                && shape.fields.iter().all(|field| !field.required || fields.contains(&&field.name))
+        };
+        tool.compiled().is_some_and(|compiled| compiled.schema.shapes_of(Node::ROOT, Types::OBJECT).any(fits))
+    };
+    let is_other = |tool: &&Tool| !tool.spec.inactive && !std::ptr::eq(*tool, target.tool);
+    let is_foreign = |key| {
+        target.compiled.root().is_some_and(|root| root.others == Others::Ignored)
+            && !target.knows(key)
+            && !ignored_field::is_remark(key)
+    };
+    call.keys().any(is_foreign) || target.toolbox.all().filter(is_other).any(takes)
 }

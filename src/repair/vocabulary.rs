@@ -74,7 +74,13 @@ pub fn is_envelope(key: &str) -> bool {
     matches!(key, "arguments" | "input" | "parameters" | "args" | "params" | "tool_input" | "function")
 }
 
+/// A key without the quotes, spaces or colon that were written into it, as in `"\"dry_run\""`.
+pub fn unquoted(key: &str) -> &str {
+    key.trim_matches(|c: char| c.is_whitespace() || "\"'`“”‘’\\:".contains(c))
+}
+
 pub fn is_among(key: &str, names: &[&str]) -> bool {
+    let key = unquoted(key);
     names.iter().any(|name| same_name(name, key))
 }
 
@@ -89,10 +95,10 @@ fn only<'a>(mut fields: impl Iterator<Item = &'a Field>) -> Option<&'a Field> {
 
 /// The one declared field that `key` stands for.
 pub fn declared_as<'a>(shape: &'a Shape, key: &str, role: Option<Role>) -> Option<&'a Field> {
-    if let Some(field) = shape.field(key) {
+    if let Some(field) = shape.field(key).or_else(|| shape.field(unquoted(key))) {
         return Some(field);
     }
-    let mut restyled = shape.fields.iter().filter(|field| same_name(&field.name, key)).peekable();
+    let mut restyled = shape.fields.iter().filter(|field| same_name(&field.name, unquoted(key))).peekable();
     if restyled.peek().is_some() {
         return only(restyled);
     }

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use serde_json::{Map, Value as Json};
 
-use super::{Field, Node, Others, Shape, Types};
+use super::{Field, Node, Others, Shape, Types, placeholders};
 use crate::text::is_path_name;
 use crate::value::Value;
 
@@ -131,7 +131,8 @@ impl<'a> Compiler<'a> {
 
         let fields = self.fields(parts);
         let others = self.others(parts, &fields);
-        Shape { types, members, fields, others, tuple, items }
+        let rejected_placeholders = parts.iter().flat_map(|part| placeholders::rejected_by(part)).collect();
+        Shape { types, members, rejected_placeholders, fields, others, tuple, items }
     }
 
     fn fields(&mut self, parts: &Conjunction<'a>) -> Vec<Field> {

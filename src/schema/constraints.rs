@@ -67,10 +67,6 @@ impl Constraints {
         Some(Self { validator, reads_strings: normaliser.reads_strings })
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.validator.is_none()
-    }
-
     pub fn violation(&self, arguments: &Object) -> Option<Violation> {
         let validator = self.validator.as_ref()?;
         let instance = self.object_instance(arguments);

@@ -4,6 +4,7 @@ mod compile;
 mod constraints;
 mod keywords;
 mod patterns;
+mod placeholders;
 mod shape;
 
 use std::cell::Cell;
@@ -103,11 +104,6 @@ impl Schema {
                 }
                 _ => true,
             }
-    }
-
-    /// Whether the shapes say all that the schema does.
-    pub fn is_structural(&self) -> bool {
-        self.constraints.is_empty()
     }
 
     /// What breaks a constraint in arguments that have the right structure.

@@ -95,6 +95,8 @@ pub struct Shape {
     pub types: Types,
     /// The values of `enum` or `const`.
     pub members: Option<Vec<Json>>,
+    /// Those of `""` and `"null"` that its `pattern`, `format` or limits on length rule out.
+    pub rejected_placeholders: Vec<&'static str>,
     pub fields: Vec<Field>,
     pub others: Others,
     pub tuple: Vec<Node>,
@@ -105,6 +107,7 @@ impl Shape {
     pub const ANY: Self = Self {
         types: Types::ALL,
         members: None,
+        rejected_placeholders: Vec::new(),
         fields: Vec::new(),
         others: Others::Allowed(Node::ANY),
         tuple: Vec::new(),
@@ -126,6 +129,10 @@ impl Shape {
 
     pub fn item(&self, index: usize) -> Node {
         self.tuple.get(index).copied().unwrap_or(self.items)
+    }
+
+    pub fn takes_any_placeholder(&self) -> bool {
+        self.members.is_none() && self.rejected_placeholders.is_empty()
     }
 
     /// Whether the value has the right type and is a member, whatever it holds.

@@ -38,7 +38,11 @@ impl Value {
     pub fn as_loose_bool(&self) -> Option<bool> {
         match self {
             Self::Bool(value) => Some(*value),
-            _ => self.as_str()?.trim().to_ascii_lowercase().parse().ok(),
+            _ => match self.as_str()?.trim().to_ascii_lowercase().as_str() {
+                "true" | "yes" => Some(true),
+                "false" | "no" => Some(false),
+                _ => None,
+            },
         }
     }
 
@@ -58,6 +62,16 @@ impl Value {
 
     pub fn is_null(&self) -> bool {
         matches!(self, Self::Null)
+    }
+
+    /// `""`, `[]` or `{}`.
+    pub fn is_empty(&self) -> bool {
+        match self {
+            Self::String(text) => text.is_empty(),
+            Self::Array(items) => items.is_empty(),
+            Self::Object(object) => object.0.is_empty(),
+            _ => false,
+        }
     }
 
     pub fn is_container(&self) -> bool {

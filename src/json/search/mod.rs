@@ -9,12 +9,13 @@ use super::tape::Token;
 use super::{Failure, Guide, Place};
 use crate::limits::{DEEPEST_NESTING, MOST_VALUES};
 use crate::schema::{Node, Types};
+use crate::text::has_ellipsis;
 
 /// A text that needs more work than this many times its length has too many readings to trust one.
 const WORK_PER_BYTE: usize = 64;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum ValueKind {
     Scalar,
     Object,
     Array,
@@ -22,11 +23,13 @@ enum Kind {
 
 #[derive(Debug, Clone, Copy)]
 struct Frame {
-    kind: Kind,
+    kind: ValueKind,
     node: Node,
     /// The schema of the value being read, or last read, in this container.
     child: Node,
-    last: Option<Kind>,
+    last: Option<ValueKind>,
+    /// An array in Python's round brackets.
+    is_tuple: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -52,6 +55,21 @@ struct Liberties {
     misplaced_key: bool,
     /// A key that means nothing to the tool follows a repaired quote, so it may be that string's own text.
     stray_key: bool,
+    /// No field of the tool has followed the last string whose quotes needed repair, so the text may be cut off in it.
+    after_quotes: bool,
+    /// What follows that string needed a repair too, as a cut after the content's own `"}}` or `",}` would.
+    mended_end: bool,
+}
+
+impl Liberties {
+    fn mend_brackets(&mut self) {
+        self.brackets = true;
+        self.mended_end |= self.after_quotes;
+    }
+
+    fn mend_quotes(&mut self) {
+        (self.quotes, self.after_quotes) = (true, true);
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -82,7 +100,7 @@ pub struct Search<'a> {
 }
 
 /// `Ok(true)` when a reading is complete, and `Err` when this way leads nowhere.
-type Step = Result<bool, Failure>;
+type Progress = Result<bool, Failure>;
 
 impl<'a> Search<'a> {
     pub fn new(text: &'a str, guide: &'a dyn Guide, root: Node, place: Place, repair_quotes: bool) -> Self {
@@ -99,6 +117,7 @@ impl<'a> Search<'a> {
             match self.follow(&mut state) {
                 Ok(()) if state.liberties.brackets && (state.liberties.misplaced_key || state.liberties.stray_key) => {}
                 Ok(()) => {
+                    self.tokens.extend(state.liberties.mended_end.then_some(Token::Guess));
                     // Building and judging a reading takes a few passes over the text.
                     self.spend(4 * self.text.len())?;
                     return Ok(Some(&self.tokens));
@@ -122,12 +141,17 @@ impl<'a> Search<'a> {
                 return Err(Failure::OverLimit);
             }
             let from = state.at;
-            state.at = lexis::skip_space(self.text, state.at);
+            self.skip_gap(state)?;
+            let in_tuple = state.open.last().is_some_and(|frame| frame.is_tuple);
             let step = match (std::mem::replace(&mut state.next, Next::Member), self.text.as_bytes().get(state.at)) {
                 (Next::Ending(endings), _) => self.ending(state, endings),
                 (Next::Rest, _) => self.rest(state),
                 (_, None) => Err(Failure::CutOff),
                 (Next::Value, Some(&byte)) => self.value(state, byte),
+                (Next::Member | Next::Separator, Some(b')')) if in_tuple => {
+                    state.at += 1;
+                    self.close(state)
+                }
                 (Next::Member | Next::Separator, Some(&closer @ (b'}' | b']'))) => self.closer(state, closer),
                 (Next::Member, Some(&byte)) => self.member(state, byte),
                 (Next::Separator, Some(&byte)) => self.separator(state, byte),
@@ -136,6 +160,27 @@ impl<'a> Search<'a> {
             if step? {
                 return Ok(());
             }
+        }
+    }
+
+    /// Passes spaces and comments. Beside quotes that needed repair, a comment could be the content's own.
+    fn skip_gap(&mut self, state: &mut State) -> Result<(), Failure> {
+        loop {
+            state.at = lexis::skip_space(self.text, state.at);
+            let rest = &self.text[state.at..];
+            if self.repair_quotes || !rest.starts_with(['/', '#']) {
+                return Ok(());
+            }
+            let Some(comment) = lexis::comment(rest) else { return self.spend(rest.len()) };
+            let after = rest[comment.len()..].trim_start_matches(lexis::is_space);
+            // An unquoted `/**/*.md` is a value.
+            if matches!(state.next, Next::Value) && !comment.contains(' ') && !after.starts_with(['"', '\'', '{', '['])
+            {
+                return Ok(());
+            }
+            // `/* ... */` stands for something that was left out.
+            self.tokens.extend(has_ellipsis(comment).then_some(Token::Guess));
+            state.at += comment.len();
         }
     }
 
@@ -149,25 +194,25 @@ impl<'a> Search<'a> {
         self.guide.schema().shapes_of(array, Types::ARRAY).next().map_or(Node::ANY, |shape| shape.items)
     }
 
-    fn push_frame(&self, state: &mut State, kind: Kind) {
+    fn push_frame(&self, state: &mut State, kind: ValueKind) {
         let node = state.open.last().map_or(self.root, |parent| parent.child);
         let schema = self.guide.schema();
         // An object where an array of them is expected is that array's first item.
-        let is_item = kind == Kind::Object && !schema.takes(node, Types::OBJECT);
+        let is_item = kind == ValueKind::Object && !schema.takes(node, Types::OBJECT);
         let node = if is_item { self.item_of(node) } else { node };
-        let is_list_of_calls = kind == Kind::Array && state.open.is_empty() && self.place == Place::Arguments;
+        let is_list_of_calls = kind == ValueKind::Array && state.open.is_empty() && self.place == Place::Arguments;
         let child = if is_list_of_calls { node } else { self.item_of(node) };
-        state.open.push(Frame { kind, node, child, last: None });
+        state.open.push(Frame { kind, node, child, last: None, is_tuple: false });
         state.next = Next::Member;
     }
 
-    fn open(&mut self, state: &mut State, kind: Kind, token: Token<'a>) -> bool {
+    fn open(&mut self, state: &mut State, kind: ValueKind, token: Token<'a>) -> bool {
         self.push_frame(state, kind);
         self.tokens.push(token);
         false
     }
 
-    fn finish(&mut self, state: &mut State, kind: Kind, token: Token<'a>) -> bool {
+    fn finish(&mut self, state: &mut State, kind: ValueKind, token: Token<'a>) -> bool {
         self.tokens.push(token);
         state.next = Next::Rest;
         if let Some(parent) = state.open.last_mut() {
@@ -177,7 +222,7 @@ impl<'a> Search<'a> {
         false
     }
 
-    fn close(&mut self, state: &mut State) -> Step {
+    fn close(&mut self, state: &mut State) -> Progress {
         let frame = state.open.pop().ok_or(Failure::Malformed)?;
         Ok(self.finish(state, frame.kind, Token::Close))
     }

@@ -1,56 +1,84 @@
 //! The steps that read a value, quoted or not.
 
-use super::{Kind, Next, Search, State, Step};
+use super::{Next, Progress, Search, State, ValueKind};
 use crate::json::quotes::Endings;
 use crate::json::tape::Token;
 use crate::json::{Failure, Place, lexis};
 use crate::schema::Types;
 
 impl Search<'_> {
-    pub(super) fn value(&mut self, state: &mut State, byte: u8) -> Step {
+    pub(super) fn value(&mut self, state: &mut State, byte: u8) -> Progress {
         let start = state.at + 1;
         match byte {
             b'{' | b'[' => {
                 state.at = start;
-                let (kind, token) =
-                    if byte == b'{' { (Kind::Object, Token::OpenObject) } else { (Kind::Array, Token::OpenArray) };
+                let (kind, token) = if byte == b'{' {
+                    (ValueKind::Object, Token::OpenObject)
+                } else {
+                    (ValueKind::Array, Token::OpenArray)
+                };
                 Ok(self.open(state, kind, token))
             }
             _ if state.open.is_empty() => {
                 self.key_at(state.at)
                     .filter(|key| self.guide.field(self.root, key.name).is_some())
                     .ok_or(Failure::Malformed)?;
-                state.liberties.brackets = true;
-                Ok(self.open(state, Kind::Object, Token::OpenObject))
+                state.liberties.mend_brackets();
+                Ok(self.open(state, ValueKind::Object, Token::OpenObject))
             }
             b'"' if self.repair_quotes => self.ending(state, Endings::new(start)),
             b'"' | b'\'' => {
                 let end = lexis::next_quote(self.text.as_bytes(), start, byte).ok_or(Failure::CutOff)?;
                 state.at = end + 1;
-                Ok(self.finish(state, Kind::Scalar, Token::Quoted(&self.text[start..end], byte)))
+                Ok(self.finish(state, ValueKind::Scalar, Token::Quoted(&self.text[start..end], byte)))
             }
-            _ => self.unquoted(state),
+            b'(' if self.takes_no_text(state, Types::ARRAY) => {
+                state.at = start;
+                self.open(state, ValueKind::Array, Token::OpenArray);
+                state.open.last_mut().ok_or(Failure::Malformed)?.is_tuple = true;
+                Ok(false)
+            }
+            _ => match lexis::curly_string(&self.text[state.at..]) {
+                Some((body, length)) => {
+                    state.at += length;
+                    Ok(self.finish(state, ValueKind::Scalar, Token::Quoted(body, b'"')))
+                }
+                None => self.unquoted(state),
+            },
         }
     }
 
-    pub(super) fn ending(&mut self, state: &mut State, mut endings: Endings) -> Step {
+    /// Whether the value being read may have one of `types`, and may not be a string.
+    fn takes_no_text(&self, state: &State, types: Types) -> bool {
+        let schema = self.guide.schema();
+        state
+            .open
+            .last()
+            .is_some_and(|frame| schema.takes(frame.child, types) && !schema.takes(frame.child, Types::STRING))
+    }
+
+    pub(super) fn ending(&mut self, state: &mut State, mut endings: Endings) -> Progress {
         let from = endings.position();
         let end = endings.next(self.text, self.guide);
         self.spend(endings.position() - from)?;
         let end = end.ok_or(Failure::Malformed)?;
         state.at = end + 1;
         self.fork(State { next: Next::Ending(endings.clone()), ..state.clone() }, None)?;
-        state.liberties.quotes |= endings.repaired;
-        Ok(self.finish(state, Kind::Scalar, Token::Quoted(&self.text[endings.start..end], b'"')))
+        if endings.repaired {
+            state.liberties.mend_quotes();
+        }
+        Ok(self.finish(state, ValueKind::Scalar, Token::Quoted(&self.text[endings.start..end], b'"')))
     }
 
-    fn unquoted(&mut self, state: &mut State) -> Step {
+    fn unquoted(&mut self, state: &mut State) -> Progress {
         let frame = *state.open.last().ok_or(Failure::Malformed)?;
         let rest = &self.text[state.at..];
-        let length = rest.find(|c: char| c.is_ascii_whitespace() || ",}]".contains(c)).unwrap_or(rest.len());
+        let ends = if frame.is_tuple { ",)" } else { ",}]" };
+        let length = rest.find(|c: char| lexis::is_space(c) || ends.contains(c) || c == '/').unwrap_or(rest.len());
         let after = lexis::skip_space(self.text, state.at + length);
         let word = &rest[..length];
-        let ends_here = self.text.as_bytes().get(after).is_none_or(|byte| b",}]".contains(byte));
+        let ends_here = self.text[after..].chars().next().is_none_or(|c| ends.contains(c))
+            || ["//", "/* ", "# "].iter().any(|comment| self.text[after..].starts_with(comment));
         if (ends_here || self.key_at(after).is_some()) && lexis::literal(word).is_some() {
             // For a field that takes only text, Python's `True` could as well be the word.
             let schema = self.guide.schema();
@@ -61,24 +89,25 @@ impl Search<'_> {
                 return Err(Failure::Malformed);
             }
             state.at += length;
-            return Ok(self.finish(state, Kind::Scalar, Token::Literal(word)));
+            return Ok(self.finish(state, ValueKind::Scalar, Token::Literal(word)));
         }
-        if frame.kind == Kind::Array && self.place == Place::Value {
+        if frame.is_tuple || (frame.kind == ValueKind::Array && self.place == Place::Value) {
             return Err(Failure::Malformed);
         }
         let start = state.at;
         self.skip_unquoted(state, frame.kind)?;
-        let word = self.text[start..state.at].trim_end();
+        let word = self.text[start..state.at].trim_end_matches(lexis::is_space);
         let word = word.strip_suffix('"').filter(|word| !word.contains('"')).unwrap_or(word);
-        if !lexis::is_plain_text(word) || word.matches('"').count() % 2 == 1 {
+        let is_constructor = word.ends_with(')') && self.takes_no_text(state, Types::ALL);
+        if !lexis::is_plain_text(word) || is_constructor || word.matches('"').count() % 2 == 1 {
             return Err(Failure::Malformed);
         }
-        state.liberties.quotes = true;
-        Ok(self.finish(state, Kind::Scalar, Token::Unquoted(word)))
+        state.liberties.mend_quotes();
+        Ok(self.finish(state, ValueKind::Scalar, Token::Unquoted(word)))
     }
 
     /// Unquoted text runs to the next member or closer, past brackets of its own such as those of `*.{js,ts}`.
-    fn skip_unquoted(&self, state: &mut State, container: Kind) -> Result<(), Failure> {
+    fn skip_unquoted(&self, state: &mut State, container: ValueKind) -> Result<(), Failure> {
         let mut depth = 0_usize;
         loop {
             match self.text.as_bytes().get(state.at).ok_or(Failure::CutOff)? {
@@ -89,7 +118,7 @@ impl Search<'_> {
                 b' ' if self.key_at(state.at + 1).is_some() => return Err(Failure::Malformed),
                 b',' if depth == 0 => {
                     let after = lexis::skip_space(self.text, state.at + 1);
-                    if container == Kind::Array || self.text[after..].starts_with(['}', '"']) {
+                    if container == ValueKind::Array || self.text[after..].starts_with(['}', '"']) {
                         return Ok(());
                     }
                     if let Some(key) = lexis::key(self.text, after) {

@@ -26,7 +26,7 @@ pub fn reshape(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
     }
     attempt.rules.add(&RULE);
     let listed = arguments.remove(&edits.name).filter(|listed| !listed.is_null());
-    let is_placeholder = listed.is_some() && flat.0.iter().all(|(_, value)| value.is_null());
+    let is_placeholder = listed.is_some() && flat.0.iter().all(|(_, value)| value.is_null() || value.is_empty());
     let mut lists = [listed.unwrap_or(Value::Array(Vec::new())), Value::Array(Vec::new())];
     if !is_placeholder {
         lists[1] = Value::Array(vec![Value::Object(flat)]);

@@ -112,6 +112,16 @@ pub fn check(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
     Ok(())
 }
 
+/// An empty field says nothing, and would make the host reject the call.
+#[allow(clippy::unnecessary_wraps, reason = "the hooks have this signature")]
+pub fn omit_empty(attempt: &mut Attempt<'_>, shape: &Shape, object: &mut Object) -> Step {
+    let is_void = |(key, value): &mut (String, Value)| shape.field(key).is_none() && value.is_empty();
+    if shape.others == Others::Forbidden && object.0.extract_if(.., is_void).count() > 0 {
+        attempt.rules.add(&HARMLESS_FIELD);
+    }
+    Ok(())
+}
+
 fn check_object(attempt: &mut Attempt<'_>, shape: &Shape, object: &mut Object) -> Step {
     let target = attempt.target;
     if matches!(shape.others, Others::Allowed(_)) {
@@ -152,28 +162,24 @@ fn may_select(key: &str, value: &Value) -> bool {
 }
 
 fn is_off(value: &Value) -> bool {
-    match value {
-        Value::Array(items) => items.is_empty(),
-        Value::Object(object) => object.0.is_empty(),
-        _ => {
-            value.as_loose_bool() == Some(false)
-                || value.as_loose_number() == Some(0.0)
-                || value.as_str().is_some_and(|text| text.trim().is_empty())
-        }
-    }
+    value.as_loose_bool() == Some(false)
+        || value.as_loose_number() == Some(0.0)
+        || value.as_str().is_some_and(|text| text.trim().is_empty())
 }
 
 fn is_harmless(target: Target<'_>, key: &str, value: &Value) -> bool {
+    if value.is_null() || value.is_empty() {
+        return true;
+    }
     let Some(condition) = target.role().and_then(|role| condition(key, role)) else {
         let only_reads = !target.renamed && target.role().is_some_and(Role::is_read_only);
-        return value.is_null() || (only_reads && !may_select(key, value));
+        return only_reads && !may_select(key, value);
     };
     let text = value.as_str().map(str::trim);
     match condition {
-        _ if value.is_null() => true,
         Always => true,
         On => value.as_loose_bool() == Some(true),
-        Off if is_among(key, &["stdin", "input"]) => value.as_str() == Some(""),
+        Off if is_among(key, &["stdin", "input"]) => false,
         Off => is_off(value),
         One => value.as_loose_number() == Some(1.0),
         OneOf(words) => text.is_some_and(|text| words.iter().any(|word| word.eq_ignore_ascii_case(text))),
@@ -193,6 +199,8 @@ mod tests {
         untouched("bash", r#"{"command":"a","description":"b","workdir":"/project/sub/..","sudo":"false","x":null}"#);
         untouched("write", r#"{"path":"a","content":"","append":false,"overwrite":true}"#);
         untouched("edit", r#"{"path":"a","edits":[{"oldText":"b","newText":"c","replaceAll":true}]}"#);
+        untouched("edit", r#"{"path":"a","edits":[{"oldText":"b","newText":"c","newText_note":""}],"x":[],"y":{}}"#);
+        repairs("mcp__serena__list_dir", r#"{"relative_path":"a","note":""}"#, r#"{"relative_path":"a"}"#);
         untouched("read", r#"{"path":"a","colour":"red"}"#);
         repairs("list_files", r#"{"path":"a","recursive":false}"#, r#"{"path":"a"}"#);
     }

@@ -1,4 +1,4 @@
-//! `mistyped-scalar`: `" 7 "` for a number, `"True"` for a boolean, `7` for a string. Nothing may be lost on the way.
+//! `mistyped-scalar`: `" 7 "` for a number, `"yes"` for a boolean, `7` for a string. Nothing may be lost on the way.
 
 use crate::host::Role;
 use crate::repair::attempt::Attempt;
@@ -13,8 +13,7 @@ pub fn read(attempt: &mut Attempt<'_>, shape: &Shape, value: &Value) -> Option<V
     match value {
         Value::String(text) => match text.trim().to_ascii_lowercase().as_str() {
             "null" => Some(Value::Null),
-            "true" => Some(Value::Bool(true)),
-            "false" => Some(Value::Bool(false)),
+            _ if value.as_loose_bool().is_some() => value.as_loose_bool().map(Value::Bool),
             digits if takes(Types::NUMBER) => exact_number(digits).map(Value::from),
             digits => flag(digits),
         },
@@ -52,6 +51,7 @@ mod tests {
     fn converts_without_loss() {
         repairs("tag", r#"{"paths":[],"limit":" 7 ","dry_run":"True"}"#, r#"{"paths":[],"limit":7,"dry_run":true}"#);
         repairs("tag", r#"{"paths":[],"limit":"2.0","dry_run":0}"#, r#"{"paths":[],"limit":2,"dry_run":false}"#);
+        repairs("tag", r#"{"paths":["yes"],"dry_run":"No"}"#, r#"{"paths":["yes"],"dry_run":false}"#);
         repairs("tag", r#"{"paths":[1.10,1234567890123456789]}"#, r#"{"paths":["1.10","1234567890123456789"]}"#);
     }
 

@@ -2,9 +2,12 @@
 
 pub mod argv_command;
 pub mod autolinked_path;
+pub mod bare_bracket;
 pub mod bare_value_for_array;
+pub mod doubtful_write;
 pub mod drifted_edit;
 pub mod enum_case;
+pub mod fields_in_string;
 pub mod flat_edit;
 mod foreign_tools;
 pub mod ignored_field;
@@ -19,6 +22,7 @@ pub mod placeholder_optional;
 pub mod stringified_json;
 pub mod timeout_unit;
 pub mod wrapped_arguments;
+pub mod wrapped_list;
 pub mod wrong_field_name;
 pub mod wrong_tool_name;
 
@@ -34,10 +38,14 @@ pub static REGISTRY: Registry = &[
     (&leaked_call::INACTIVE_TOOL, &[]),
     (&leaked_call::LOOK_ALIKE, &[]),
     (&reading::MALFORMED_JSON, &[]),
+    (&reading::GUESSED_JSON, &[]),
     (&reading::CONCATENATED_CALLS, &[]),
+    (&reading::MERGED_CALLS, &[]),
     (&wrapped_arguments::RULE, &[Sent(wrapped_arguments::unwrap)]),
     (&markup_in_value::RULE, &[Sent(markup_in_value::split), Conformed(markup_in_value::split_moved)]),
     (&markup_in_value::DOUBT, &[]),
+    (&fields_in_string::RULE, &[Sent(fields_in_string::lift)]),
+    (&wrapped_list::RULE, &[Misfit(wrapped_list::unwrap), Fields(wrapped_list::unwrap_object)]),
     (&wrong_tool_name::RULE, &[Sent(wrong_tool_name::drop_editor_command)]),
     (&line_range::RULE, &[Knows(|key, _| line_range::is_known(key)), Sent(line_range::convert)]),
     (&timeout_unit::RULE, &[Knows(|key, _| vocabulary::is_timeout(key)), Sent(timeout_unit::convert)]),
@@ -54,10 +62,14 @@ pub static REGISTRY: Registry = &[
     (&mistyped_scalar::RULE, &[Scalar(mistyped_scalar::read)]),
     (&enum_case::RULE, &[Scalar(enum_case::read)]),
     (&autolinked_path::RULE, &[Field(autolinked_path::unlink_field)]),
-    (&ignored_field::HARMLESS_FIELD, &[]),
+    (&ignored_field::HARMLESS_FIELD, &[Fields(ignored_field::omit_empty)]),
     (&refusal::IGNORED_FIELD, &[Knows(ignored_field::is_known), Conformed(ignored_field::check)]),
     (&partial_read_range::RULE, &[Conformed(partial_read_range::complete)]),
     (&drifted_edit::RULE, &[Valid(drifted_edit::anchor)]),
+    (&bare_bracket::RULE, &[Valid(bare_bracket::escape)]),
+    (&doubtful_write::ESCAPED, &[Valid(doubtful_write::notice_escapes)]),
+    (&doubtful_write::EMPTIED, &[Valid(doubtful_write::notice_emptying)]),
+    (&doubtful_write::ELIDED, &[Valid(doubtful_write::notice_elision)]),
     (&refusal::CUT_OFF, &[]),
     (&refusal::UNREADABLE_JSON, &[]),
     (&refusal::NULL_REQUIRED, &[]),

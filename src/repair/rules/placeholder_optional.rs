@@ -1,11 +1,11 @@
 //! `null-optional` and `placeholder-optional`: `null`, `"null"` or `""` for a field that was meant to be left out.
 //!
-//! Where the field takes a string, the words are a value. A required field or an item is refused instead.
+//! Where the field can take the words, they are a value. A required field or an item is refused instead.
 
 use crate::repair::attempt::Attempt;
 use crate::repair::refusal::Step;
 use crate::repair::rule::{Certainty, Rule};
-use crate::schema::{Field, Others, Shape, Types};
+use crate::schema::{Field, Others, Schema, Shape, Types};
 use crate::value::{Object, Value};
 
 pub static NULL_OPTIONAL: Rule = Rule::repair("null-optional", Certainty::Routine);
@@ -26,9 +26,26 @@ pub fn omit_null(attempt: &mut Attempt<'_>, shape: &Shape, object: &mut Object) 
 pub fn omit(attempt: &mut Attempt<'_>, shape: &Shape, object: &mut Object) -> Step {
     let schema = attempt.schema();
     omit_where(attempt, &RULE, object, |key, value| {
-        shape.field(key).is_some_and(|field| !field.required && !schema.takes(field.node, Types::STRING))
-            && is_placeholder(value)
+        let is_unwanted = |field: &Field| {
+            // Free text takes anything, and may be too long to read for nothing.
+            let takes_all = schema.shapes_of(field.node, Types::STRING).any(Shape::takes_any_placeholder);
+            !field.required && !takes_all && is_placeholder(value) && !may_be_meant(schema, field, value)
+        };
+        shape.field(key).is_some_and(is_unwanted)
     })
+}
+
+/// Whether a field that takes some strings takes this one, in some letter case, or the null that it spells.
+fn may_be_meant(schema: &Schema, field: &Field, placeholder: &Value) -> bool {
+    let text = placeholder.as_str().unwrap_or_default();
+    let takes_text = |shape: &Shape| match &shape.members {
+        Some(members) => {
+            members.iter().filter_map(|it| it.as_str()).any(|it| it.trim().eq_ignore_ascii_case(text.trim()))
+        }
+        None => !shape.rejected_placeholders.contains(&text),
+    };
+    let is_null = !text.trim().is_empty() && schema.admits(field.node, &Value::Null);
+    schema.shapes_of(field.node, Types::STRING).any(|shape| takes_text(shape) || (is_null && shape.members.is_some()))
 }
 
 #[allow(clippy::unnecessary_wraps, reason = "the hooks have this signature")]
@@ -53,6 +70,8 @@ mod tests {
     fn omits_what_stands_for_nothing() {
         repairs("tag", r#"{"paths":[],"labels":"null","limit":"","mode":null}"#, r#"{"paths":[]}"#);
         repairs("plan", r#"{"root":{"title":"a","needs":null}}"#, r#"{"root":{"title":"a"}}"#);
+        repairs("tag", r#"{"paths":[],"mode":"","ticket":"null","due":""}"#, r#"{"paths":[]}"#);
+        untouched("tag", r#"{"paths":[],"ticket":"NULL"}"#);
         untouched("grep", r#"{"pattern":"null","glob":""}"#);
         untouched("plan", r#"{"root":{"title":"a"},"owner":null}"#);
     }

@@ -2,6 +2,7 @@
 //!
 //! Text that opens as JSON and cannot be read is refused, since wrapping it would run the call with a wrong item.
 
+use super::wrapped_list;
 use crate::json::{self, Failure};
 use crate::repair::attempt::Attempt;
 use crate::repair::refusal::Step;
@@ -24,9 +25,11 @@ pub fn parse(attempt: &mut Attempt<'_>, node: Node, value: &mut Value) -> Step<b
         return Err(Failure::Malformed.into());
     }
     // A list of strings may well hold one JSON document.
-    let is_one_string = parsed.as_object().is_some_and(|object| !object.0.is_empty())
-        && !schema.takes(node, Types::OBJECT)
-        && schema.shapes_of(node, Types::ARRAY).all(|shape| !schema.takes(shape.item(0), Types::OBJECT));
+    let is_wrapper = |(key, _)| wrapped_list::is_wrapper(schema, node, key);
+    let is_one_string =
+        parsed.as_object().is_some_and(|it| !it.0.is_empty() && !wrapped_list::only_entry(it).is_some_and(is_wrapper))
+            && !schema.takes(node, Types::OBJECT)
+            && schema.shapes_of(node, Types::ARRAY).all(|shape| !schema.takes(shape.item(0), Types::OBJECT));
     if is_one_string {
         return Ok(false);
     }
@@ -52,6 +55,11 @@ mod tests {
         for text in [r"['a', 'b',]", r#"\"[\\\"a\\\",\\\"b\\\"]\""#, r#"[\\\"a\\\",\\\"b\\\"]"#] {
             repairs("tag", &format!(r#"{{"paths":"{text}"}}"#), r#"{"paths":["a","b"]}"#);
         }
+        repairs(
+            "tag",
+            r#"{"paths":"[\"a\"]\n</parameter>\n</invoke>","labels":"()"}"#,
+            r#"{"paths":["a"],"labels":[]}"#,
+        );
         repairs("tag", r#"{"paths":"{\"a\": 1}"}"#, r#"{"paths":["{\"a\": 1}"]}"#);
         untouched("write", r#"{"path":"a.json","content":"[1]"}"#);
     }

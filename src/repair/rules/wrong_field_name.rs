@@ -1,7 +1,7 @@
 //! `wrong-field-name`: a field in another case style, or under a name from `vocabulary`.
 //!
 //! Two spellings that disagree are refused. Where a schema gives meaning to undeclared fields, one is renamed only to
-//! supply a required field that is missing.
+//! supply a required field that is missing, or when it is a declared name in quotes of its own.
 
 use crate::host::Role;
 use crate::repair::attempt::Attempt;
@@ -44,7 +44,8 @@ pub fn rename(attempt: &mut Attempt<'_>, shape: &Shape, object: &mut Object) -> 
     object.0.retain_mut(|(key, value)| {
         let field = vocabulary::declared_as(shape, key, attempt.target.role()).filter(|field| {
             let is_missing = missing.iter().any(|missing| missing.name == field.name);
-            field.name != *key && (is_missing || !matches!(shape.others, Others::Allowed(_)))
+            let is_quoted = field.name == vocabulary::unquoted(key);
+            field.name != *key && (is_missing || is_quoted || !matches!(shape.others, Others::Allowed(_)))
         });
         renamed.extend(field.map(|field| (field, std::mem::take(key), std::mem::take(value))));
         field.is_none()
@@ -53,6 +54,11 @@ pub fn rename(attempt: &mut Attempt<'_>, shape: &Shape, object: &mut Object) -> 
         return Ok(());
     }
     for (field, key, mut value) in renamed {
+        // An empty second spelling says nothing.
+        if value.is_empty() && object.get(&field.name).is_some_and(|own| !own.is_null()) {
+            attempt.rules.add(&RULE);
+            continue;
+        }
         // `paths: ["src"]` for a `path`.
         if let Value::Array(items) = &mut value
             && matches!(items[..], [Value::String(_)])
@@ -77,6 +83,13 @@ mod tests {
     #[test]
     fn renames_by_style_and_by_alias() {
         repairs("tag", r#"{"path":"a","dryRun":true}"#, r#"{"paths":["a"],"dry_run":true}"#);
+        repairs("tag", r#"{"'paths'":[],"\"dry_run\"":true}"#, r#"{"paths":[],"dry_run":true}"#);
+        repairs(
+            "plan",
+            r#"{"root":{"title":"a"},"env":{"\"path\"":"x"}}"#,
+            r#"{"root":{"title":"a"},"env":{"path":"x"}}"#,
+        );
+        repairs("write", r#"{"path":"a","content":"b","text":""}"#, r#"{"path":"a","content":"b"}"#);
         repairs("ls", r#"{"directory":"a","path":"a"}"#, r#"{"path":"a"}"#);
         repairs(
             "grep",

@@ -1,4 +1,4 @@
-//! `wrong-tool-name`: another letter case, a missing MCP prefix, a surplus `functions.`, or another harness's name.
+//! `wrong-tool-name`: another case style, a missing MCP prefix, a surplus `functions.`, or another harness's name.
 //!
 //! Never by similarity, and never by dropping another prefix. A real tool of the name wins even when it is inactive,
 //! and then nothing is reached.
@@ -11,6 +11,7 @@ use crate::repair::refusal::WRONG_VALUE;
 use crate::repair::refusal::{Refusal, Step};
 use crate::repair::rule::{Certainty, Rule};
 use crate::repair::tool::{Tool, Toolbox};
+use crate::text::same_name;
 use crate::value::Object;
 
 pub static RULE: Rule = Rule::recovery("wrong-tool-name", Certainty::Certain);
@@ -37,13 +38,18 @@ fn without_namespace(name: &str) -> &str {
 /// Whether `name` is an MCP tool's name without `mcp__server__`, or without `mcp__`.
 fn lacks_prefix(tool: &Tool, name: &str) -> bool {
     let Some(served) = tool.spec.name.strip_prefix("mcp__") else { return false };
-    served.eq_ignore_ascii_case(name)
-        || served.split_once("__").is_some_and(|(_, bare)| bare.eq_ignore_ascii_case(name))
+    is_restyled(served, name) || served.split_once("__").is_some_and(|(_, bare)| is_restyled(bare, name))
+}
+
+/// `AskUser` for `ask_user`. A `__` ends a server's name, so it may not move.
+fn is_restyled(real: &str, name: &str) -> bool {
+    real.split("__").count() == name.split("__").count()
+        && real.split("__").zip(name.split("__")).all(|(real, name)| same_name(real, name))
 }
 
 pub fn could_name(tool: &Tool, name: &str) -> bool {
     let name = without_namespace(name);
-    tool.spec.name.eq_ignore_ascii_case(name)
+    is_restyled(&tool.spec.name, name)
         || lacks_prefix(tool, name)
         || role_of(name).is_some_and(|role| tool.role() == Some(role))
 }
@@ -51,9 +57,9 @@ pub fn could_name(tool: &Tool, name: &str) -> bool {
 pub fn candidates<'a>(toolbox: &'a Toolbox, name: &str) -> Candidates<'a> {
     let name = without_namespace(name);
     let matching = |test: &dyn Fn(&Tool) -> bool| toolbox.all().filter(|tool| test(tool)).collect::<Vec<_>>();
-    let real = toolbox
-        .named(name)
-        .map_or_else(|| matching(&|tool| tool.spec.name.eq_ignore_ascii_case(name)), |tool| vec![tool]);
+    let closest_first: [fn(&str, &str) -> bool; 3] = [str::eq, str::eq_ignore_ascii_case, is_restyled];
+    let mut real = closest_first.iter().map(|is_same| matching(&|tool| is_same(&tool.spec.name, name)));
+    let real = real.find(|tools| !tools.is_empty()).unwrap_or_default();
     match real[..] {
         [] => {}
         [tool] if !tool.spec.inactive => return Candidates::One(tool),
@@ -146,6 +152,8 @@ mod tests {
     #[test]
     fn resolves_known_names() {
         assert_eq!(resolved("functions.Bash", r#"{"command":"a"}"#), Some("bash".into()));
+        assert_eq!(resolved("RunJob", r#"{"arguments":{}}"#), Some("run_job".into()));
+        assert_eq!(resolved("FindSymbol", r#"{"name_path":"a"}"#), Some("mcp__serena__find_symbol".into()));
         assert_eq!(resolved("Glob", r#"{"pattern":"a"}"#), Some("find".into()));
         assert_eq!(resolved("find_symbol", r#"{"name_path":"a"}"#), Some("mcp__serena__find_symbol".into()));
         assert_eq!(resolved("str_replace_editor", r#"{"command":"view","path":"a"}"#), Some("read".into()));

@@ -1,6 +1,7 @@
 //! Argument text that is not valid JSON.
 
 use super::*;
+use crate::repair::reading::{GUESSED_JSON, MERGED_CALLS};
 use crate::repair::refusal::CONFLICTING_FIELDS;
 use crate::repair::refusal::CUT_OFF;
 use crate::repair::refusal::MISSING_FIELD;
@@ -24,12 +25,21 @@ fn reads_loose_syntax() {
         r#"[{"pattern": "a b", "ignoreCase": true}]"#,
         r#"{{"pattern": "a b", "ignoreCase": true}}"#,
         r#""pattern": "a b", "ignoreCase": true}"#,
+        r#"{“pattern”: “a b”, ‘ignoreCase’: true},"#,
+        "{\"pattern\":\u{a0}/* text */ \"a b\", # any case\n\"ignoreCase\": true // yes\n} // done",
         r#"{"pattern": "a b"}, "ignoreCase": true}"#,
         r#"{"pattern": "a b", "ignoreCase": true}}]"#,
     ] {
         repairs("grep", sent, r#"{"pattern":"a b","ignoreCase":true}"#);
     }
     repairs("grep", r#"{"pattern": "a", "glob": *.{js,ts}}"#, r#"{"pattern":"a","glob":"*.{js,ts}"}"#);
+    repairs("grep", r#"{"pattern": "a", "glob": /**/*.md}"#, r#"{"pattern":"a","glob":"/**/*.md"}"#);
+    repairs(
+        "tag",
+        r#"{"paths": (), "labels": ("a",), "kinds": (1, 2)}"#,
+        r#"{"paths":[],"labels":["a"],"kinds":[1,2]}"#,
+    );
+    refuses("tag", r#"{"paths": set()}"#, &UNREADABLE_JSON);
 }
 
 #[test]
@@ -88,6 +98,33 @@ fn different_objects_are_several_calls() {
 }
 
 #[test]
+fn a_later_object_that_may_be_another_tools_changes_nothing() {
+    for later in [r#"{"path":"b"}"#, r#"{"file_path":"b","limit":2}"#, r#"{"paths":["b"],"depth":1}"#] {
+        refuses("tag", &format!(r#"{{"paths":["a"]}}{later}"#), &MERGED_CALLS);
+    }
+    assert_eq!(judge("bash", r#"{"command":"a"}{"command":"b"}"#).arguments.len(), 2);
+    assert_eq!(judge("write", r#"{"path":"a","content":"b"}{"path":"c","content":"d"}"#).arguments.len(), 2);
+}
+
+#[test]
+fn only_a_tool_that_reads_runs_on_a_guess() {
+    for text in [
+        r#""a"} and so on"#,
+        r#""f("a")"}}"#,
+        r#""f("a")",}"#,
+        r#""f("a")"]}"#,
+        r#""f("a")"},"#,
+        r#""f("a")"}</b>"#,
+        r#""a", /* ... */}"#,
+        "\"a\n'\\n'\"}",
+    ] {
+        refuses("bash", &format!(r#"{{"command": {text}"#), &GUESSED_JSON);
+        assert_eq!(judge("find", &format!(r#"{{"pattern": {text}"#)).status, Status::Repaired, "{text}");
+    }
+    repairs("bash", r#"{"command": "f("a")", "timeout": 1,}}"#, r#"{"command":"f(\"a\")","timeout":1}"#);
+}
+
+#[test]
 fn never_supplies_a_last_closer() {
     for sent in [r#"{"path":"a","content":"b""#, r#"{"path":"a","content":"b"}{"pa"#, r#"{"path":"a","content":"b\"}"#]
     {
@@ -117,6 +154,12 @@ fn refuses_text_with_no_reading_or_two() {
         "...}",
         "`ls`}",
         "True}",
+        "()}",
+        r#"("ls")}"#,
+        r#"-- list "ls"}"#,
+        "ls /* list */}",
+        r#"“echo “a””}"#,
+        r#""echo "a\tb""}"#,
     ] {
         let verdict = judge("bash", &format!(r#"{{"command": {command}"#));
         assert!(matches!(verdict.status, Status::Refused(_)), "{command}: {verdict:?}");

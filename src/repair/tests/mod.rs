@@ -2,6 +2,7 @@
 
 mod json;
 mod properties;
+mod real_source;
 mod registry;
 mod replies;
 
@@ -35,7 +36,8 @@ pub static TOOLBOX: Lazy<Toolbox> = Lazy::new(|| {
     let grep =
         json!({"pattern": text, "path": text, "glob": text, "ignoreCase": flag, "literal": flag, "limit": number});
     let tag = json!({"paths": list(&text), "labels": list(&text), "kinds": list(&integer), "limit": integer,
-        "dry_run": flag, "mode": {"enum": ["add", "replace", "Mb", "MB"]}});
+        "dry_run": flag, "mode": {"enum": ["add", "add_all", "replace", "Mb", "MB"]},
+        "ticket": {"type": "string", "pattern": "^[A-Z]+$"}, "due": {"type": "string", "format": "date"}});
     let tools = [
         ("read", object(&json!({"path": text, "offset": number, "limit": number}), &["path"])),
         ("write", object(&json!({"path": text, "content": text}), &["path", "content"])),
@@ -50,7 +52,7 @@ pub static TOOLBOX: Lazy<Toolbox> = Lazy::new(|| {
         ("deploy", object(&json!({"command": text}), &[])),
         ("looping", json!({"$ref": "#"})),
         ("mcp__serena__find_symbol", object(&json!({"name_path_pattern": text}), &["name_path_pattern"])),
-        ("mcp__serena__list_dir", object(&json!({"relative_path": text}), &[])),
+        ("mcp__serena__list_dir", json!({"properties": {"relative_path": text}, "additionalProperties": false})),
     ];
     Toolbox::new(tools.into_iter().enumerate().map(|(index, (name, parameters))| ToolSpec {
         name: name.into(),

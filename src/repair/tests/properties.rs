@@ -50,7 +50,8 @@ pub fn sample<S: Strategy<Value = String>>(text: fn() -> S) -> impl Strategy<Val
     prop_oneof![
         (path(), text()).prop_map(|(path, content)| ("write", json!({"path": path, "content": content}))),
         (text(), 1..99).prop_map(|(command, timeout)| ("bash", json!({"command": command, "timeout": timeout}))),
-        (text(), path()).prop_map(|(pattern, glob)| ("grep", json!({"pattern": pattern, "glob": glob}))),
+        (text(), path())
+            .prop_map(|(pattern, glob)| ("grep", json!({"pattern": pattern, "glob": glob, "literal": true}))),
         (path(), 1..99, 1..99)
             .prop_map(|(path, offset, limit)| ("read", json!({"path": path, "offset": offset, "limit": limit}))),
         (path(), edits).prop_map(|(path, edits)| ("edit", json!({"path": path, "edits": edits}))),
@@ -132,7 +133,9 @@ fn faulty_texts(name: &str, meant: &Json) -> Vec<String> {
         format!("{text}{text}"),
         format!("{text}}}"),
         format!("```json\n{text}\n```"),
-        format!("{text}\nThat should do it."),
+        format!("{text},"),
+        format!("{text}\n</tool_call>"),
+        format!("// the call\n{{ /* its fields */\u{3000}{}", &text[1..]),
         format!("{},}}", &text[..text.len() - 1]),
     ]
 }
