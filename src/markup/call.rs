@@ -1,7 +1,7 @@
 //! A run of calls, with the wrappers around them.
 
 use super::dialect::{DIALECTS, DSML, Dialect, ELEMENT, ENVELOPE, INVOKE, TAGGED_JSON};
-use super::leftovers::special_token_end;
+use super::leftovers::{dialect_tag_end, special_token_end};
 use super::tag::{Ending, Tag, TagRole, is_closer_stub, skip_space, tags};
 use super::value::read_parameter;
 use super::{Broken, LeakedArguments, LeakedCall, Parameter, bare, template, think};
@@ -56,9 +56,7 @@ fn wrapper_end(text: &str, start: usize) -> Option<usize> {
 
 /// What some servers print after the markup. A dialect's own token is no such thing: it may begin a call that is cut off.
 fn end_mark_end(text: &str, start: usize) -> Option<usize> {
-    let mut tags = DIALECTS.iter().flat_map(|dialect| dialect.tags());
-    let token =
-        special_token_end(text, start).filter(|_| !tags.any(|tag| template::mark_end(text, start, tag).is_some()));
+    let token = special_token_end(text, start).filter(|_| dialect_tag_end(text, start).is_none());
     token.or_else(|| think::closer_end(text, start))
 }
 

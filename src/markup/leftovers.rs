@@ -14,15 +14,19 @@ pub fn special_token_end(text: &str, start: usize) -> Option<usize> {
     (after.len() < inside.len() && !inside.starts_with(TOKEN)).then_some(text.len() - rest.len())
 }
 
+/// Where the wrapper or the template's tag ends that starts at `start`.
+pub fn dialect_tag_end(text: &str, start: usize) -> Option<usize> {
+    DIALECTS.iter().flat_map(|dialect| dialect.tags()).find_map(|tag| mark_end(text, start, tag))
+}
+
 /// Where the tag or token of any dialect ends that starts at `start`.
 pub fn leftover_end(text: &str, start: usize) -> Option<usize> {
     let is_ours = |tag: &Tag| {
         tag.has_token || (tag.role() != TagRole::Other && tag.ending == Ending::Bracket && tag.attributes.is_empty())
     };
-    let mut tags = DIALECTS.iter().flat_map(|dialect| dialect.tags());
     special_token_end(text, start)
         .or_else(|| think::closer_end(text, start))
-        .or_else(|| tags.find_map(|tag| mark_end(text, start, tag)))
+        .or_else(|| dialect_tag_end(text, start))
         .or_else(|| Tag::after(text, start).filter(is_ours).map(|tag| tag.end))
 }
 
@@ -78,20 +82,20 @@ pub fn loose_ending(text: &str) -> Option<usize> {
     let from = text.ceil_char_boundary(text.trim_end().len().saturating_sub(LONGEST));
     let mut starts = text[from..].match_indices(['<', '｜']).map(|(offset, _)| from + offset);
     let start = starts.find(|&start| skip_leftovers(text, start) == text.len())?;
-    let (before, ending) = text.split_at(start);
-    let is_loose = |tag: &str| match tag.strip_prefix('/') {
-        _ if Tag::at(&format!("<{tag}"), 0).is_some_and(|tag| tag.has_token) => true,
-        Some(closer) => {
-            think::closer_end(&format!("<{tag}"), 0).is_none()
-                && !text.contains(&format!("<{}", closer.trim_end().trim_end_matches('>')))
-        }
-        None => {
-            let (tag, mut tags) = (format!("<{tag}"), DIALECTS.iter().flat_map(|dialect| dialect.tags()));
-            tags.any(|known| mark_end(&tag, 0, known).is_some()) && !before.contains('<')
+    let before = &text[..start];
+    let is_loose = |(offset, _): (usize, &str)| {
+        let at = start + offset;
+        match Tag::at(text, at) {
+            Some(tag) if tag.has_token => true,
+            Some(tag) if tag.closes => {
+                think::closer_end(text, at).is_none() && !text.contains(&format!("<{}", tag.word))
+            }
+            // With tags before them, these are the end of a sample.
+            _ => dialect_tag_end(text, at).is_some() && !before.contains('<'),
         }
     };
     let is_word = before.ends_with(' ') && !is_between_sentences(before);
-    (!is_word && ending.split('<').any(is_loose)).then_some(start)
+    (!is_word && text[start..].match_indices(['<', '｜']).any(is_loose)).then_some(start)
 }
 
 /// Whether the last thing in a text closes a call, so that it was not cut off.

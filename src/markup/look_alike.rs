@@ -76,7 +76,7 @@ fn is_key(before: &str, key: &str, after: &str) -> bool {
 
 /// `read("notes.md")`, alone on the last line.
 fn is_last_statement(before: &str, after: &str) -> bool {
-    let opens = ["(\"", "('"].iter().any(|start| after.starts_with(start));
+    let opens = ["(\"", "('", "()"].iter().any(|start| after.starts_with(start));
     starts_line(before) && opens && after.len() <= REACH && after.ends_with(')') && !after.contains('\n')
 }
 

@@ -30,7 +30,7 @@ pub use look_alike::{look_alike, names_after_token};
 pub use name::split_name;
 pub use release::Release;
 pub use residue::{SplitValue, closer_stub, may_end_in_residue, may_hold_residue, split_value};
-pub use scan::{Leak, Scan, may_open_markup, scan, without_spans};
+pub use scan::{Leak, Scan, scan, without_spans};
 pub use think::{answer_in, mentions_think_tag, split_thoughts};
 
 #[derive(Debug, Clone, PartialEq, Eq)]

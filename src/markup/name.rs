@@ -40,12 +40,12 @@ fn without_openers(sent: &str) -> &str {
 
 /// Reads a name that is a call in tags, from its opener or from inside the opener's attribute on.
 fn in_tags(sent: &str) -> Option<(String, LeakedArguments)> {
-    let opened = if Tag::after(sent, 0).is_some() { sent.into() } else { format!("<{BRACKETLESS_OPENER}\"{sent}") };
-    let opener = Tag::after(&opened, 0)?;
+    let whole = if Tag::after(sent, 0).is_some() { sent.into() } else { format!("<{BRACKETLESS_OPENER}\"{sent}") };
+    let opener = Tag::after(&whole, 0)?;
     // Without a last closer the value may be cut off, which the closer added here must not hide.
-    let rest = opened[opener.end..].trim_end();
+    let rest = whole[opener.end..].trim_end();
     let is_closed = rest.is_empty() || rest.rfind("</").is_some_and(|last| skip_leftovers(rest, last) == rest.len());
-    let text = format!("{opened}</invoke>");
+    let text = format!("{whole}</invoke>");
     let (calls, end) = call::read_run(&text, 0, &|_| false).ok()?;
     let [call] = <[_; 1]>::try_from(calls).ok()?;
     (is_closed && end == text.len()).then_some((call.name, call.arguments))

@@ -3,9 +3,8 @@
 use std::ops::Range;
 
 use super::call::read_run;
-use super::dialect::{BARS, TOKEN};
 use super::quoting::{LineQuoting, comment_end, inline_code_end, is_between_sentences};
-use super::tag::{BRACKETLESS_OPENER, Tag, TagRole, eat_word, may_start_tag, tags};
+use super::tag::{Tag, TagRole, may_start_tag, tags};
 use super::{Broken, LeakedCall, think};
 
 /// What stands for each byte of code or of a quotation in [`Scan::unquoted`].
@@ -106,20 +105,6 @@ pub fn scan(text: &str, is_tool: &dyn Fn(&str) -> bool) -> Scan {
     }
     scan.mask(text, text.len()..text.len());
     scan
-}
-
-/// Whether a text that is still growing may have markup at the start of `rest`.
-pub fn may_open_markup(rest: &str) -> bool {
-    let may_become = |text: &str, whole: &str| text.starts_with(whole) || whole.starts_with(text);
-    let has_token =
-        |text: &str| may_become(text.trim_start_matches(|c| c == ' ' || c == '/' || BARS.contains(&c)), TOKEN);
-    if let Some(inside) = rest.strip_prefix('<') {
-        return !inside.starts_with(' ') || has_token(inside);
-    }
-    let mut after = rest;
-    let is_name =
-        !eat_word(&mut after).is_empty() && may_become(after.trim_start_matches(['(', ':']).trim_start(), "{");
-    is_name || may_become(rest, BRACKETLESS_OPENER) || (rest.starts_with(may_start_tag) && has_token(rest))
 }
 
 impl Scan {

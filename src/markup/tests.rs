@@ -116,7 +116,9 @@ fn recovers_json_bodies_and_runs() {
         (r#"<tool>{"name": "ls"}</tool>"#, r#"{"name": "ls"}"#),
         ("Next. read{\"a\": \"}\"}\nls: {}\nls({})", r#"read{"a": "}"};ls{};ls{}"#),
         (r#" {"name": "ls"} {"name": "read"}"#, r#"{"name": "ls"};{"name": "read"}"#),
-        ("<tool_call>ls</tool_call>", "ls()"),
+        ("<tool_call>ls</tool_call>\n<tool_call>read</tool_call>", "ls();read()"),
+        ("<tool_call>\n<function=ls>\n</function>\n</tool_call>\n<tool_call>\n<function=ls></function>", "ls();ls()"),
+        (&write("```sh\na"), "write(content=```sh\na)"),
         (
             "<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>read<｜tool▁sep｜>{\"a\": \"<\"}<｜tool▁call▁end｜><｜tool▁calls▁end｜>",
             r#"read{"a": "<"}"#,
@@ -633,9 +635,10 @@ proptest! {
         };
         let parameters: String = (0..values.len()).flat_map(|index| parameter.iter().map(move |part| (part, index))).map(|(part, index)| spell(part, index)).collect();
         let text = call.iter().map(|part| spell(part, 0)).collect::<String>().replace('@', &parameters);
-        match final_leak(&text).map(|leak| leak.calls[0].arguments.clone()) {
-            Some(LeakedArguments::Json(found)) => prop_assert_eq!(found, json),
-            _ => prop_assert_eq!(values_in(&text), Some(values.clone()), "{}", text),
+        if parameter.is_empty() {
+            prop_assert_eq!(&final_leak(&text).unwrap().calls[0].arguments, &LeakedArguments::Json(json));
+        } else {
+            prop_assert_eq!(values_in(&text), Some(values.clone()), "{}", text);
         }
         for (end, _) in text.char_indices() {
             prop_assert_eq!(final_leak(&text[..end]), None);

@@ -54,9 +54,8 @@ impl Leaks<'_> {
         if let Some(question) = self.broken() {
             return question.into();
         }
-        let Some(first) = self.found.first() else { return Decision::Text };
-        if !self.options.allows(&RULE) {
-            return if real.is_empty() { Question::look_alike(&first.calls[0].0.name).into() } else { Decision::Text };
+        if self.found.is_empty() || !self.options.allows(&RULE) {
+            return Decision::Text;
         }
         let judged = match self.judge(sequence, real) {
             Ok(judged) => judged,

@@ -51,7 +51,7 @@ impl<'a> Leaks<'a> {
         for leaked in &leak.calls {
             calls.extend(written_call::from_leak(leaked)?.into_iter().map(|call| (call, leaked.dialect)));
         }
-        let is_in_passing = || !(leak.stands_alone && is_call_syntax(calls[0].1)) && !passage.ends_with(leak);
+        let is_in_passing = || !(passage.ends_with(leak) || (leak.stands_alone && is_call_syntax(calls[0].1)));
         let is_meant = calls.iter().any(|(call, dialect)| self.may_be_meant(&call.name, dialect, passage));
         (is_meant && !(passage.is_reasoning && is_in_passing())).then_some(Found { passage, leak, calls })
     }

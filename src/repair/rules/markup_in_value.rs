@@ -65,11 +65,11 @@ pub fn split_moved(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
     if has_moved { split(attempt, arguments) } else { Ok(()) }
 }
 
-fn any_text(value: &Value, test: &dyn Fn(&Text) -> bool) -> bool {
+fn any_text(value: &Value, is_wanted: &dyn Fn(&Text) -> bool) -> bool {
     match value {
-        Value::Array(items) => items.iter().any(|item| any_text(item, test)),
-        Value::Object(object) => object.0.iter().any(|(_, item)| any_text(item, test)),
-        Value::String(text) => test(text),
+        Value::Array(items) => items.iter().any(|item| any_text(item, is_wanted)),
+        Value::Object(object) => object.0.iter().any(|(_, item)| any_text(item, is_wanted)),
+        Value::String(text) => is_wanted(text),
         _ => false,
     }
 }
