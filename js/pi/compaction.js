@@ -43,7 +43,7 @@ export function guardSummaries(pi, runtime, core, abort) {
     if (!untold) return;
     runtime.record({ kind: untold.kind, rules: [untold.rule] });
     // Only the TUI shows why a compaction failed.
-    if (ctx.mode !== "tui") runtime.notice(untold.text);
+    if (ctx.mode !== "tui") runtime.notice(untold.text, { always: true });
     untold = undefined;
   }
 

@@ -1,10 +1,13 @@
 // Tells the user something once, in whatever mode Pi runs.
 
-/** @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent" */
+/**
+ * @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent"
+ * @typedef {(text: string, options?: { always?: boolean }) => void} Notice `always`: even if it was given before
+ */
 
 /**
  * @param {ExtensionAPI} pi
- * @returns {(text: string) => void} notices given before Pi has started wait until it has
+ * @returns {Notice} notices given before Pi has started wait until it has
  */
 export function createNotices(pi) {
   /** @type {Set<string>} */
@@ -24,8 +27,8 @@ export function createNotices(pi) {
     context = ctx;
   });
 
-  return (text) => {
-    if (given.has(text)) return;
+  return (text, { always = false } = {}) => {
+    if (given.has(text) && !always) return;
     given.add(text);
     if (context) show(context, text);
   };

@@ -24,7 +24,7 @@ export class Runtime {
   /**
    * @param {ExtensionAPI} pi
    * @param {Native} native
-   * @param {(text: string) => void} notice
+   * @param {import("./notices.js").Notice} notice
    */
   constructor(pi, native, notice) {
     this.#pi = pi;

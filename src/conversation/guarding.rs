@@ -2,7 +2,7 @@
 
 use super::memory::OpenCall;
 use super::{CallResult, Conversation, FinishedBlock, FinishedReply, SentBlock, SentReply};
-use crate::guard::{Action, Effect, EndedReply, Exchange, GuardStep, MadeCall};
+use crate::guard::{Action, Effect, EndedReply, Ending, Exchange, GuardStep, MadeCall};
 use crate::host::Role;
 use crate::repair::{Question, Tool};
 
@@ -37,6 +37,8 @@ impl Conversation {
         });
         let keep = match reply.step.as_ref().map(|step| &step.action) {
             Some(Action::Resume { keep, .. }) => *keep,
+            // Only a runaway is stopped in mid-stream.
+            Some(Action::Stop(_)) if sent.ending == Ending::Aborted => 0,
             Some(Action::Stop(_)) => usize::MAX,
             _ => return,
         };

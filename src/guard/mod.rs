@@ -17,7 +17,6 @@ mod tests;
 
 pub use events::{Effect, EndedReply, Ending, Exchange, MadeCall};
 pub use old::{Step, loops, repetition, stalls, waiting};
-use old::{answer_in, is_no_answer};
 use progress::Progress;
 use runaway::Runaways;
 use stall::Stalls;

@@ -2,7 +2,8 @@
 
 use super::announcement::{ends_in_colon, holds_back, opens_a_step};
 use super::step::automatic;
-use super::{Action, EndedReply, Ending, GuardStep, RETRIES, answer_in, is_no_answer};
+use super::{Action, EndedReply, Ending, GuardStep, RETRIES};
+use crate::markup::{answer_in, is_no_answer};
 
 pub const DEAD_REPLY: &str = "dead-reply";
 pub const ANNOUNCED_STEP: &str = "announced-step";

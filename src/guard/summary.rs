@@ -1,7 +1,7 @@
 //! Compaction summaries that would replace the conversation with nothing.
 
-use super::{Action, GuardStep, RETRIES, answer_in, is_no_answer};
-use crate::markup;
+use super::{Action, GuardStep, RETRIES};
+use crate::markup::{answer_in, holds_call, is_no_answer};
 
 pub(super) const RULE: &str = "dead-summary";
 
@@ -24,7 +24,7 @@ pub fn judge(text: &str, makes_call: bool, attempt: u32) -> Option<GuardStep> {
 fn is_summary(answer: &str) -> bool {
     let prose = answer.split('<').next().unwrap_or(answer);
     let has_sections = prose.lines().filter(|line| line.starts_with("## ")).count() >= 2;
-    has_sections || !is_no_answer(answer) && !markup::holds_call(answer)
+    has_sections || !is_no_answer(answer) && !holds_call(answer)
 }
 
 #[cfg(test)]
