@@ -1,9 +1,8 @@
 // DeepSeek Harness's entry, reached through the package's root.
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { repairCalls } from "./dsh/repair.js";
+import { followConversations } from "./dsh/hooks.js";
 import { offerWebTools } from "./dsh/web.js";
-import { HostRepair } from "./host-repair.js";
 import { loadNative } from "./native.js";
 
 export const name = "pi-deepseek-tools";
@@ -29,6 +28,6 @@ export function apply(ctx, config) {
   const settings = new native.Settings("dsh", { merged: options, user: options });
   const client = new native.WebClient(settings, logFolder());
   for (const text of client.notices()) notice(text);
-  if (settings.conversation().repairEnabled) repairCalls(ctx, new HostRepair(native, settings), notice);
+  followConversations(ctx, native, settings, notice);
   offerWebTools(ctx, client, notice);
 }

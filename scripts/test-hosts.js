@@ -1,9 +1,9 @@
 // `npm run test:hosts`: installs the packed package into the real OpenCode and DeepSeek Harness, and tests it there.
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { provideChromium } from "./chromium.js";
-import { buildDebug, CACHE, cachedPackage, run, runTests } from "./run.js";
+import { debugTarball } from "./debug-tarball.js";
+import { CACHE, cachedPackage, run, runTests } from "./run.js";
 
 const HOSTS = join(CACHE, "hosts");
 const OPENCODE_VERSIONS = ["2.1.2", "2.2.5"];
@@ -34,18 +34,11 @@ writeFileSync(
 const options = ["--node-linker=hoisted", "--no-frozen-lockfile", "--ignore-scripts", "--loglevel=error"];
 run("pnpm", ["install", ...options], { cwd: HOSTS });
 
-buildDebug();
-// Not in the cache, which several checkouts may share.
-const packed = mkdtempSync(join(tmpdir(), "pi-deepseek-tools-pack-"));
-process.on("exit", () => rmSync(packed, { recursive: true }));
-const tarball = join(packed, "pi-deepseek-tools.tgz");
-run("pnpm", ["pack", "--config.ignore-scripts=true", "--out", tarball], { stdio: ["ignore", "ignore", "inherit"] });
-
 const files = process.argv.length > 2 ? process.argv.slice(2) : ["__test__/hosts/*.test.js"];
 runTests(files, {
   HOSTS: join(HOSTS, "node_modules"),
   OPENCODE_VERSIONS: OPENCODE_VERSIONS.join(),
-  TARBALL: tarball,
+  TARBALL: debugTarball(),
   CHROMIUM: provideChromium(),
   PLAYWRIGHT: cachedPackage("playwright-core", "1.64.1"),
 });

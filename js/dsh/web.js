@@ -7,7 +7,7 @@ import { offerCard } from "./card.js";
  * @import { CredentialRef } from "@deepseek-ai/dsh-credentials"
  * @import { ToolDefinition } from "@deepseek-ai/dsh-tools"
  * @import { WebSearchProvider } from "@deepseek-ai/dsh-web"
- * @import { WebClient, WebSource, WebTool } from "../types/native.js"
+ * @import { WebClient, WebTool } from "../types/native.js"
  */
 
 const NATIVE_WEB_TOOLS = ["web_search", "web_fetch"];
@@ -84,7 +84,7 @@ function searchProvider(web) {
     // Keys cannot be read here without waiting. A search without one says how to set it.
     available: () => true,
     async search({ query }, signal) {
-      const hits = /** @type {WebSource[]} */ ((await web.output(SEARCH_PROVIDER, { query }, signal)).data);
+      const { sources: hits = [] } = await web.output(SEARCH_PROVIDER, { query }, signal);
       const sources = hits.map(({ url, title, text, date }) => ({
         url,
         title,

@@ -61,6 +61,13 @@ export declare class Conversation {
   anchoringLimit(): string | null
 }
 
+/** Follows one growing text. */
+export declare class ProseRelease {
+  constructor()
+  /** Takes the next piece, and gives the text that has turned out to be no markup since the last one. */
+  push(conversation: Conversation, piece: string): string
+}
+
 export declare class Settings {
   constructor(host: "pi" | "opencode" | "dsh", layers: SettingLayers)
   covers(provider: string, model: string): boolean

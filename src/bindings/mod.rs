@@ -9,6 +9,7 @@ mod connecting;
 mod conversation;
 mod events;
 mod pack;
+mod release;
 mod settings;
 mod snapshot;
 mod web;

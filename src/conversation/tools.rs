@@ -52,7 +52,7 @@ impl Tools {
             name: tool.name.clone(),
             parameters: tool.parameters.clone(),
             inactive: tool.inactive,
-            read_only: tool.read_only,
+            read_only: tool.read_only || (host.only_reads)(&tool.name),
             provenance: provenance(host, tool),
         }));
         Self(Arc::new(Listing { tools, scripts_only, agent_dir, toolbox, ..Listing::default() }))
@@ -102,7 +102,7 @@ fn provenance(host: &Host, tool: &ListedTool) -> Provenance {
         let own = parse(host.own_tools);
         own.get(&tool.name).is_some_and(|own| have_same_fields(own, &parse(&tool.parameters)))
     };
-    if tool.built_in {
+    if tool.built_in || (host.names_are_own && Role::of_name(&tool.name).is_some()) {
         Provenance::BuiltIn
     } else if Role::of_name(&tool.name).is_some() && has_hosts_schema() {
         Provenance::Lookalike

@@ -1,8 +1,10 @@
 //! What is particular to each host, as data: its error texts, its defaults and what it does by itself.
 
+mod dsh;
 mod pi;
 mod role;
 
+pub use dsh::DSH;
 pub use pi::PI;
 pub use role::Role;
 
@@ -32,6 +34,12 @@ pub struct Host {
     pub read_defaults: Option<[(&'static str, f64); 2]>,
     /// It lets a tool prepare its arguments, and then forces each value into the declared type before it validates.
     pub coerces: bool,
+    /// Whether a tool only reads, where the host has no mark for that.
+    pub only_reads: fn(tool: &str) -> bool,
+    /// It does not say whose a tool is, so one with the name of its own file or shell tool counts as that.
+    pub names_are_own: bool,
+    /// It tells the model of an exact repeat by itself.
+    pub notes_repeats: bool,
 }
 
 /// A host of which nothing is known: the library's.
@@ -42,10 +50,13 @@ pub static UNKNOWN: Host = Host {
     file_text: |result| result,
     read_defaults: None,
     coerces: false,
+    only_reads: |_| false,
+    names_are_own: false,
+    notes_repeats: false,
 };
 
 impl Host {
     pub fn named(name: &str) -> &'static Self {
-        [&PI].into_iter().find(|host| host.name == name).unwrap_or(&UNKNOWN)
+        [&PI, &DSH].into_iter().find(|host| host.name == name).unwrap_or(&UNKNOWN)
     }
 }

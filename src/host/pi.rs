@@ -1,6 +1,6 @@
 //! The Pi coding agent.
 
-use super::{Host, Mishap};
+use super::{Host, Mishap, UNKNOWN};
 
 pub static PI: Host = Host {
     name: "pi",
@@ -9,6 +9,7 @@ pub static PI: Host = Host {
     file_text,
     read_defaults: Some([("offset", 1.0), ("limit", 2000.0)]),
     coerces: true,
+    ..UNKNOWN
 };
 
 fn file_text(result: &str) -> &str {
