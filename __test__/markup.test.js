@@ -47,7 +47,8 @@ async function assertFinal(text, prompt) {
 
 async function assertReads(reply) {
   const run = await pi.prompt([reply]);
-  assert.deepEqual(run.results, [{ tool: "read", isError: false, text: NOTES }], JSON.stringify(reply));
+  assert.equal(run.results.length, 1, JSON.stringify(reply));
+  assert.ok(run.results[0].text.startsWith(NOTES), run.results[0].text);
   assert.equal(run.requests.length, 2);
   return run;
 }
@@ -96,6 +97,13 @@ test("the calls of one reply run all or none", async () => {
   await reset();
   const run = await pi.prompt([both, both]);
   assert.deepEqual([run.files["log.txt"], run.results.length], ["backup\n", 2]);
+});
+
+test("a leak beside a real call is asked about after that call's result, unless it is a copy", async () => {
+  const run = await assertReads({ ...leak("no", "Adding.\n\n"), ...call("read", { path: "notes.md" }) });
+  assert.match(told(run), /Not run: a call to `bash`/);
+  const copied = await pi.prompt([{ ...leak("one", "Adding.\n\n"), ...call("bash", append("one")) }]);
+  assert.deepEqual([copied.files["log.txt"], part(firstReply(copied), "text")], ["one\n", "Adding."]);
 });
 
 test("once markup is the subject, a whole answer is asked about and no tag is cut", async () => {

@@ -92,7 +92,7 @@ impl Conversation {
     }
 
     fn finish(&mut self, sent: &[SentBlock], revision: Revision) -> FinishedReply {
-        let Revision { texts, calls, recovered, reasoning, withheld, question, proven } = revision;
+        let Revision { texts, calls, recovered, reasoning, withheld, question, dialect, proven } = revision;
         let [mut verdicts, mut recovered] = [calls, recovered].map(|list| by_block(list, sent.len()));
         let mut texts = by_block(texts, sent.len());
         let mut reply = FinishedReply { question: question.map(|question| question.text), ..FinishedReply::default() };
@@ -129,7 +129,7 @@ impl Conversation {
                 }
             }
             for verdict in recovered[index].drain(..) {
-                self.note_verdict(None, &verdict, proven, &mut reply);
+                self.note_verdict(None, &verdict, dialect, &mut reply);
                 self.add_calls(None, verdict, &mut reply);
             }
         }

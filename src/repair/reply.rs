@@ -38,6 +38,8 @@ pub struct Revision {
     /// Leaked calls that `question` asks about. Each has its tool's name.
     pub withheld: Vec<Verdict>,
     pub question: Option<Question>,
+    /// The dialect that the reply's leaked calls were written in.
+    pub dialect: Option<&'static str>,
     /// The dialect that this reply has shown its route to leak.
     pub proven: Option<&'static str>,
 }
@@ -109,7 +111,7 @@ fn judge_calls(
     }
     let names: Vec<_> = calls.iter().map(|(_, call)| call.name.clone()).collect();
     let calls = calls.into_iter().map(|(index, call)| (index, judge_real(&mut sequence, call, options))).collect();
-    let mut revision = Revision { calls, ..Revision::default() };
+    let mut revision = Revision { calls, dialect: leaks.dialect(), ..Revision::default() };
 
     let real = revision.calls.iter().zip(&names);
     let real: Vec<_> = real.map(|((index, it), sent)| (*index, it.name.as_deref().unwrap_or(sent), it)).collect();

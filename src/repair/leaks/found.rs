@@ -42,6 +42,11 @@ impl<'a> Leaks<'a> {
         leaks
     }
 
+    /// The dialect of the last call.
+    pub fn dialect(&self) -> Option<&'static str> {
+        self.found.last()?.calls.last().map(|(_, dialect)| dialect.name)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.found.is_empty()
     }

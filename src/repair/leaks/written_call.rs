@@ -47,7 +47,7 @@ fn converted(arguments: LeakedArguments) -> Arguments {
     }
 }
 
-/// Only valid JSON is read here: which repairs are safe depends on the tool, which is not known yet.
+/// The tool is not known yet, so no guess is taken.
 fn read_json(text: &str) -> Option<Vec<Value>> {
     struct AnyTool(Schema);
     impl Guide for AnyTool {
@@ -62,11 +62,7 @@ fn read_json(text: &str) -> Option<Vec<Value>> {
         }
     }
     let guide = AnyTool(Schema::compile(&true.into())?);
-    let mut values = serde_json::Deserializer::from_str(text).into_iter::<serde::de::IgnoredAny>();
-    values
-        .all(|value| value.is_ok())
-        .then(|| json::read_arguments(text, &guide, &|_| true).ok())?
-        .map(|read| read.values)
+    json::read_arguments(text, &guide, &|_| true).ok().filter(|read| !read.is_guess).map(|read| read.values)
 }
 
 /// Reads `{"name": …, "arguments": …}`.

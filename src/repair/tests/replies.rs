@@ -81,6 +81,7 @@ fn recovered(revision: &Revision) -> Vec<(usize, &str)> {
 fn lifts_calls_from_text_and_repairs_them() {
     let revision = revise(vec![text(&format!("Looking.\n\n{}", markup(&[("read_file", "filePath", "a")])))], "");
     assert_eq!(revision.texts, [(0, "Looking.".into())]);
+    assert_eq!(revision.dialect, Some("dsml"));
     assert_eq!(recovered(&revision), [(0, "read")]);
     assert_eq!(revision.recovered[0].1.arguments, [parsed(r#"{"path":"a"}"#).into_object().unwrap()]);
 }
