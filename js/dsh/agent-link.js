@@ -153,8 +153,8 @@ export class AgentLink {
     if (isTold) this.#agent.inject(messageOf(step));
     const hasCalls = calls.length > 0 || reply.hasBegun("tool-call");
     const kind = hasCalls ? "tool-calls" : "stop";
-    // After `max-tokens` DSH drops every call and ends the turn, which it need not if the cut one is refused.
-    const goesOn = ending === "finished" || (hasCalls ? blocks?.at(-1)?.call?.objection : isTold);
+    // After `max-tokens` DSH drops every call and ends the turn, which it need not if they are refused.
+    const goesOn = ending === "finished" || (hasCalls ? this.objections.size > 0 : isTold);
     // A stream that was cut has no replay state, without which reasoning would be replayed as the answer.
     const kept = isCut ? reply.textsAmong(blocks) : blocks;
     return reply.end(kept, goesOn ? { ...finish, reason: { kind } } : finish);

@@ -4,6 +4,7 @@ use super::Conversation;
 use super::finished::{FinishedBlock, FinishedCall, FinishedReply, new_arguments};
 use super::memory::{OpenCall, owned};
 use crate::guard::Ending;
+use crate::json::Failure;
 use crate::repair::{self, Arguments, Block, Call, Options, Reply, Revision, Status, Verdict};
 use crate::value::{Object, Text, Value};
 
@@ -88,7 +89,13 @@ impl Conversation {
             SentBlock::Call { call, .. } => Block::Call(call.clone()),
         });
         let reply = Reply { blocks: blocks.collect(), finished: sent.ending == Ending::Finished };
-        repair::judge_reply(self.tools.toolbox(), reply, &self.options())
+        let mut revision = repair::judge_reply(self.tools.toolbox(), reply, &self.options());
+        if sent.ending == Ending::Length && self.host.drops_cut_calls && self.features.recovery {
+            let calls = sent.blocks.iter().enumerate().filter(|(_, block)| matches!(block, SentBlock::Call { .. }));
+            // A block's last verdict counts, so one that it has already stands.
+            revision.calls.splice(..0, calls.map(|(index, _)| (index, Verdict::refused(&Failure::CutOff.into()))));
+        }
+        revision
     }
 
     fn finish(&mut self, sent: &[SentBlock], revision: Revision) -> FinishedReply {

@@ -2,7 +2,15 @@
 
 use super::{Host, Mishap, UNKNOWN};
 
-pub static DSH: Host = Host { name: "dsh", mishap, only_reads, names_are_own: true, notes_repeats: true, ..UNKNOWN };
+pub static DSH: Host = Host {
+    name: "dsh",
+    mishap,
+    only_reads,
+    names_are_own: true,
+    notes_repeats: true,
+    drops_cut_calls: true,
+    ..UNKNOWN
+};
 
 /// Beside `read`, `grep` and `glob`, which are known by their roles.
 const READING_TOOLS: [&str; 7] =

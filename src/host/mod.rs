@@ -40,6 +40,8 @@ pub struct Host {
     pub names_are_own: bool,
     /// It tells the model of an exact repeat by itself.
     pub notes_repeats: bool,
+    /// It drops the calls of a reply that reached the token limit, without a word to the model.
+    pub drops_cut_calls: bool,
 }
 
 /// A host of which nothing is known: the library's.
@@ -53,6 +55,7 @@ pub static UNKNOWN: Host = Host {
     only_reads: |_| false,
     names_are_own: false,
     notes_repeats: false,
+    drops_cut_calls: false,
 };
 
 impl Host {
