@@ -39,12 +39,6 @@ pub fn has_ellipsis(text: &str) -> bool {
     ["...", "…", "⋯", "。。。", ". . ."].iter().any(|ellipsis| text.contains(ellipsis))
 }
 
-/// `contains` for a short mark that is looked for in every reply. It runs a fraction of the code.
-pub fn has_mark(text: &str, mark: &str) -> bool {
-    let (text, mark) = (text.as_bytes(), mark.as_bytes());
-    memchr::memchr_iter(mark[0], text).any(|at| text[at..].starts_with(mark))
-}
-
 const LONGEST_LABEL: usize = 64;
 
 /// A name from a model or a user, made short and safe to show in a terminal.

@@ -63,6 +63,13 @@ fuzz_target!(|bytes: &[u8]| {
         assert_eq!(read(&whole).as_ref(), Some(&meant), "{whole:?}");
         assert_eq!(read(&Json::from(whole.as_str()).to_string()).as_ref(), Some(&meant), "encoded twice: {whole:?}");
     }
+    // With its quotes raw, it is read as meant or not for certain, unless it holds JSON's own punctuation.
+    let raw = format!(r#"{{"path": "{text}"}}"#);
+    if let Ok(reading) = read_arguments(&raw, &*EDIT, &|_| true)
+        && !text.contains(['\\', ',', ':', '}', ']', '/', '#'])
+    {
+        assert!(reading.is_guess || reading.values == [Value::from(&json!({"path": text}))], "{raw:?}");
+    }
     for (end, _) in whole.char_indices() {
         assert_eq!(read(&whole[..end]), None, "completed {:?}", &whole[..end]);
     }

@@ -38,13 +38,15 @@ pub fn escape(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
     Ok(())
 }
 
-/// Another extension's `grep` may search for plain text.
+/// Another extension's `grep` may search for plain text, unless it has a switch for that or says otherwise.
 fn takes_regex(target: Target<'_>, field: &str, arguments: &Object) -> bool {
-    let is_literal = target.own("literal").and_then(|literal| arguments.get(&literal.name)) == Some(&Value::Bool(true));
+    if let Some(literal) = target.own("literal") {
+        return arguments.get(&literal.name) != Some(&Value::Bool(true));
+    }
     let description = target.compiled.description_of(field).to_lowercase();
-    let says_so = ["regex", "regular expression"].iter().any(|words| description.contains(words))
-        && !["literal", "fixed", "plain"].iter().any(|word| description.contains(word));
-    !is_literal && (target.tool.spec.provenance != Provenance::Extension || says_so)
+    let says = |words: &[&str]| words.iter().any(|word| description.contains(word));
+    target.tool.spec.provenance != Provenance::Extension
+        || (says(&["regex", "regular expression"]) && !says(&["literal", "fixed", "plain"]))
 }
 
 fn escaped(sent: &str) -> Option<String> {

@@ -32,10 +32,14 @@ pub static ELIDED: Rule = Rule::recovery(
 
 /// What starts a comment in some language, or an aside in prose.
 static COMMENT: Lazy<Regex> = Lazy::new(|| {
-    let anywhere = r"(?:^|[\s{};,)])(?://|#|--\s)|/\*|<!--|\{[#-]|<%[#-]|@\*|\(\*\s";
-    let at_the_start =
-        r#"^(?:[;%]|--|::|(?:[*!'"]|[Rr][Ee][Mm])\s|[\[(<]?(?:\.\.\.[\s\])>]|…)|[\[(][^,'"]*\s[^,'"]*\.\.\.[\])]$)"#;
-    Regex::new(&format!("{anywhere}|{at_the_start}")).unwrap()
+    let forms = [
+        r"(?:^|[\s{};,)])(?://|#|--[\s.…])",
+        r"/\*|<!--|\{[#-]|<%[#-]|@\*|\(\*\s",
+        r#"^(?:[;%]|::|(?:[*!'"]|REM|rem)\s)"#,
+        r"^(?:\.\.\.\s|…).*(?:\.\.\.|…)$",
+        r#"^[\[(（](?:\.\.\.(?:\s.*)?|….*|[^,'"]*\s[^,'"]*(?:\.\.\.|…))[\])）]$"#,
+    ];
+    Regex::new(&forms.join("|")).unwrap()
 });
 
 pub fn notice_escapes(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
@@ -81,9 +85,10 @@ fn tail(content: &Text) -> String {
 
 fn is_elided(content: &str, file: &str) -> bool {
     let lines = |text| str::lines(text).map(str::trim);
-    let is_elision = |line: &&str| {
-        has_ellipsis(line) && COMMENT.find(line).is_some_and(|comment| has_ellipsis(&line[comment.start()..]))
-    };
+    // In a code span, as in `fail(...)`, an ellipsis only shortens a name.
+    let elides = |comment: &str| comment.split('`').step_by(2).any(has_ellipsis);
+    let is_elision =
+        |line: &&str| has_ellipsis(line) && COMMENT.find(line).is_some_and(|it| elides(&line[it.start()..]));
     let elisions: Vec<_> = lines(content).filter(is_elision).collect();
     if elisions.is_empty() {
         return false;
@@ -140,6 +145,7 @@ mod tests {
             "<!-- … -->",
             "-- le reste...",
             ";; ...",
+            "... as before ...",
             "' ... as before",
             "fn low() { /* ... */ }",
             "[... the other sections ...]",
@@ -149,9 +155,17 @@ mod tests {
             assert_eq!(doubt("old", &format!("{FILE}{comment}\n")), None, "{comment}");
             assert_eq!(doubt("new", comment), None, "{comment}");
         }
-        for line in
-            ["// Tides...", "// slack", "f(...rest) // all", "[...a, b]", "say(\"Wait...\")", "    ...", "'Wait...',"]
-        {
+        for line in [
+            "// Tides...",
+            "// slack",
+            "# See `fail(...)`.",
+            "run [FILE...]",
+            "f(...rest) // all",
+            "[...a, b]",
+            "say(\"Wait...\")",
+            "    ...",
+            "'Wait...',",
+        ] {
             assert_eq!(doubt("old", &format!("{line}\n")), None, "{line}");
         }
     }
