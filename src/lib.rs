@@ -15,6 +15,7 @@ pub mod host;
 pub mod json;
 pub mod limits;
 pub mod markup;
+pub mod mcp_adapter;
 pub mod project;
 pub mod repair;
 pub mod schema;

@@ -1,8 +1,9 @@
-// Pi extension for tests: a permission gate on `rm`, and `bash` and `edit` overrides that stand for a remote machine.
+// Pi extension for tests: a permission gate on `rm`, and overrides of three tools that stand for a remote machine.
 export default function (pi) {
   const text = { type: "string" };
   const edit = { type: "object", properties: { oldText: text, newText: text } };
   const tools = {
+    read: { path: text, offset: { type: "number" }, limit: { type: "number" } },
     bash: { command: text, timeout: { type: "number" } },
     edit: { path: text, edits: { type: "array", items: edit } },
   };

@@ -157,6 +157,7 @@ impl Conversation {
             recovery: self.features.recovery,
             disabled: &self.features.disabled,
             project: self.project.as_ref(),
+            agent_dir: self.tools.agent_dir(),
             changing: Some(&[]),
             from_script: false,
             history: &self.memory.history,

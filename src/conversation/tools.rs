@@ -1,6 +1,6 @@
 //! The host's tools, and all that is worked out from them when it is first needed.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use serde_json::Value as Json;
@@ -74,8 +74,8 @@ impl Tools {
         toolset.get_or_init(|| Toolset::new(tools.iter().map(describe).collect(), *scripts_only, agent_dir))
     }
 
-    pub fn active_names(&self) -> Vec<String> {
-        self.0.tools.iter().filter(|tool| !tool.inactive).map(|tool| tool.name.clone()).collect()
+    pub(super) fn agent_dir(&self) -> Option<&Path> {
+        Some(self.0.agent_dir.as_path()).filter(|folder| !folder.as_os_str().is_empty())
     }
 
     pub(super) fn guidance(&self) -> Option<&str> {

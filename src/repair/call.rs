@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use super::attempt::{Attempt, Target};
 use super::rules::{REGISTRY, wrong_tool_name};
 use super::tool::{Provenance, Tool, Toolbox};
-use super::{Arguments, Call, Options, Status, Verdict, policy, reading};
+use super::{Arguments, Call, Options, Status, Verdict, handover, policy, reading};
 use crate::host::Role;
 use crate::json::{self, Failure};
 use crate::schema::Fuel;
@@ -69,6 +69,12 @@ fn repair(target: Target<'_>, arguments: Arguments) -> Verdict {
         Arguments::Parsed(_, Some(text)) => Some(text.clone()),
         _ => None,
     };
+    let is_extensions =
+        target.options.host.coerces && target.tool.spec.provenance == Provenance::Extension && !target.renamed;
+    let preparable = match &arguments {
+        Arguments::Parsed(object, _) if is_extensions => Some(object.clone()),
+        _ => None,
+    };
     let mut attempt = Attempt::new(target);
     let outcome = reading::read(&mut attempt, arguments).and_then(|objects| {
         let mut calls = Vec::new();
@@ -86,14 +92,18 @@ fn repair(target: Target<'_>, arguments: Arguments) -> Verdict {
     if target.renamed {
         attempt.rules.add(&wrong_tool_name::RULE);
     }
-    // A tool may prepare its own arguments, as for an older shape. What Pi's own tools prepare, recovery covers.
-    let host_may_mend =
-        !(target.tool.spec.provenance == Provenance::BuiltIn && target.options.host.coerces && target.options.recovery);
-    match outcome {
-        Ok(arguments) => Verdict { arguments, rules: attempt.rules, ..Verdict::of(Status::Repaired) },
-        Err(refusal) if refusal.host_rejects && host_may_mend && attempt.rules.notable().next().is_none() => {
-            Verdict::of(Status::Invalid(refusal.message()))
-        }
-        Err(refusal) => Verdict::refused(&refusal),
-    }
+    let refusal = match outcome {
+        Ok(arguments) => return Verdict { arguments, rules: attempt.rules, ..Verdict::of(Status::Repaired) },
+        Err(refusal) => refusal,
+    };
+    let is_left_to_host = if let Some(sent) = preparable {
+        handover::goes_as_sent(target, sent, &refusal)
+    } else {
+        // Pi's own error would echo the arguments, and what its own tools prepare, recovery covers.
+        let is_ours_to_answer = target.tool.spec.provenance != Provenance::Extension
+            && target.options.host.coerces
+            && target.options.recovery;
+        refusal.host_rejects && !is_ours_to_answer && attempt.rules.notable().next().is_none()
+    };
+    if is_left_to_host { Verdict::of(Status::Invalid(refusal.message())) } else { Verdict::refused(&refusal) }
 }

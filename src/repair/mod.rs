@@ -5,6 +5,7 @@ mod call;
 mod call_set;
 mod conform;
 mod echo;
+mod handover;
 mod leaks;
 mod options;
 mod parameters;

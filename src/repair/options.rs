@@ -28,6 +28,8 @@ pub struct Options<'a> {
     pub disabled: &'a [String],
     /// The folder that the tools work in. Without it nothing on disk is looked at.
     pub project: Option<&'a Project>,
+    /// Pi's own folder, where pi-mcp-adapter records its servers' tools.
+    pub agent_dir: Option<&'a Path>,
     /// The files that other calls may change before this one runs. `None` stands for any file.
     pub changing: Option<&'a [String]>,
     /// A script made the call, so it may be to a tool that the model is not offered, and its name is exact.
@@ -74,6 +76,7 @@ impl Default for Options<'_> {
             recovery: true,
             disabled: &[],
             project: None,
+            agent_dir: None,
             changing: Some(&[]),
             from_script: false,
             history: &NO_HISTORY,

@@ -73,6 +73,10 @@ pub struct Tool {
 }
 
 impl Tool {
+    pub fn new(spec: ToolSpec) -> Self {
+        Self { spec, compiled: OnceLock::new() }
+    }
+
     pub(super) fn compiled(&self) -> Option<&Compiled> {
         let compile = || {
             let json = serde_json::from_str(&self.spec.parameters).ok()?;
@@ -131,7 +135,7 @@ pub struct Toolbox(Vec<Tool>);
 
 impl Toolbox {
     pub fn new(specs: impl IntoIterator<Item = ToolSpec>) -> Self {
-        Self(specs.into_iter().map(|spec| Tool { spec, compiled: OnceLock::new() }).collect())
+        Self(specs.into_iter().map(Tool::new).collect())
     }
 
     /// Active or not.

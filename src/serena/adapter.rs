@@ -1,37 +1,17 @@
 //! Recognises Serena behind pi-mcp-adapter's proxies, which do not list their servers' tools.
 
-use std::collections::HashMap;
 use std::path::Path;
-
-use serde::Deserialize;
 
 use super::discovery::{is_distinctive, is_plain, split};
 use super::{FIND_SYMBOL, OVERVIEW, REFERENCES, Route, Serena, Toolset, identifier, mentions_serena};
-use crate::project::Project;
-
-/// The adapter's record of what each server offered when it last connected.
-#[derive(Default, Deserialize)]
-struct Cache {
-    servers: HashMap<String, CachedServer>,
-}
-
-#[derive(Deserialize)]
-struct CachedServer {
-    tools: Vec<CachedTool>,
-}
-
-#[derive(Deserialize)]
-struct CachedTool {
-    name: String,
-}
+use crate::mcp_adapter::Catalog;
 
 pub(super) fn proxied(toolset: &Toolset, agent_dir: &Path) -> Vec<Serena> {
     let routes = routes(toolset);
     if routes.is_empty() {
         return Vec::new();
     }
-    let text = Project::new(agent_dir).read("mcp-cache.json").unwrap_or_default();
-    let cache: Cache = serde_json::from_str(&text).unwrap_or_default();
+    let cache = Catalog::read(agent_dir);
     routes.into_iter().filter_map(|(server, route)| behind(server, route, &cache)).collect()
 }
 
@@ -50,7 +30,7 @@ fn routes(toolset: &Toolset) -> Vec<(&str, Route)> {
     gateways.chain(proxies).filter(|(server, _)| is_plain(server)).collect()
 }
 
-fn behind(server: &str, route: Route, cache: &Cache) -> Option<Serena> {
+fn behind(server: &str, route: Route, cache: &Catalog) -> Option<Serena> {
     let cached = cache.servers.iter().find(|(name, _)| identifier(name) == identifier(server));
     let named: Vec<_> = match cached {
         Some((_, cached)) => cached.tools.iter().filter_map(|tool| split(&tool.name)).collect(),

@@ -19,6 +19,7 @@ pub mod object_as_content;
 pub mod partial_read_range;
 pub mod path_in_edit;
 pub mod placeholder_optional;
+pub mod proxied_call;
 pub mod stringified_json;
 pub mod timeout_unit;
 pub mod wrapped_arguments;
@@ -41,6 +42,7 @@ pub static REGISTRY: Registry = &[
     (&reading::GUESSED_JSON, &[]),
     (&reading::CONCATENATED_CALLS, &[]),
     (&reading::MERGED_CALLS, &[]),
+    (&proxied_call::RULE, &[Sent(proxied_call::repair)]),
     (&wrapped_arguments::RULE, &[Sent(wrapped_arguments::unwrap)]),
     (&markup_in_value::RULE, &[Sent(markup_in_value::split), Conformed(markup_in_value::split_moved)]),
     (&markup_in_value::DOUBT, &[]),
