@@ -1,9 +1,11 @@
 // OpenCode's entry: the package's `./server` export.
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { HostRepair } from "./host-repair.js";
 import { loadNative } from "./native.js";
-import { repairCalls } from "./opencode/repair.js";
+import { watchCalls } from "./opencode/calls.js";
+import { relayReplies } from "./opencode/replies.js";
+import { watchRequests } from "./opencode/requests.js";
+import { Sessions } from "./opencode/sessions.js";
 import { offerWebTools } from "./opencode/web.js";
 
 const logFolder = () => join(process.env.XDG_DATA_HOME || join(homedir(), ".local", "share"), "opencode", "log");
@@ -16,7 +18,10 @@ export default {
     const native = loadNative();
     const settings = new native.Settings("opencode", { merged: JSON.stringify(ctx.options) });
     const client = new native.WebClient(settings, logFolder());
-    if (settings.conversation().repairEnabled) await repairCalls(ctx, new HostRepair(native, settings));
     await offerWebTools(ctx, native, client);
+    const sessions = new Sessions(ctx, native, settings, (text) => client.logWarning(text));
+    await watchRequests(sessions);
+    await relayReplies(sessions);
+    await watchCalls(sessions);
   },
 };

@@ -1,6 +1,6 @@
 // The text of a tool's result, in the forms that OpenCode has for it.
 
-/** @typedef {string | ReadonlyArray<{ type: string, text?: string }> | undefined} Content */
+/** @typedef {string | ReadonlyArray<{ type: string, text?: string | null }> | undefined} Content */
 
 /** @template {{ type: string }} Part @param {string | ReadonlyArray<Part> | undefined} content */
 export const partsOf = (content = []) =>

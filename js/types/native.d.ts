@@ -14,6 +14,18 @@ export declare class ActivityLog {
   latest(): string
 }
 
+export declare class ChatStream {
+  constructor()
+  /** Takes bytes from the provider, and gives those that the host may have now. */
+  read(bytes: Uint8Array, conversation: Conversation): Buffer
+  /** Whether the rest of the body is of no use. */
+  hasEnded(): boolean
+  /** Tells the conversation the reply. `null` if the body held none that we can read. `route` is `provider/model`. */
+  conclude(conversation: Conversation, route: string): ChatConclusion | null
+  /** All that is held, as it came. */
+  abandon(): Buffer
+}
+
 /** To rebuild it from stored messages, call `forget`, then `prompt`, `aside` and the `recall` methods in their order. */
 export declare class Conversation {
   /** Without `cwd`, nothing on disk is looked at. */
@@ -35,6 +47,9 @@ export declare class Conversation {
   reply(blocks: import("../boundary.js").SentBlock[], end: ReplyEnd): import("../boundary.js").Packed<FinishedReply> | null
   /** A call that a script makes. The answer has one block, whose id is empty. */
   scriptCall(name: string, parsed: unknown, runsAlone: boolean): import("../boundary.js").Packed<FinishedReply> | null
+  /** A reply that could not be heard whole. `unreadCall` then takes each of its calls, and answers with one block. */
+  unreadReply(route: string): void
+  unreadCall(id: string, name: string, parsed: unknown): import("../boundary.js").Packed<FinishedReply> | null
   /** One call apart from any reply, of which nothing is remembered. `null` when it is unchanged. */
   judgeCall(name: string, parsedOrText: unknown): import("../boundary.js").Packed<JudgedCall> | null
   /** Strict mode's answer to a call that is about to run. */
@@ -49,6 +64,8 @@ export declare class Conversation {
   recallResult(result: CallResult): void
   /** The data of an entry that we stored, as JSON text. */
   recallRecord(stored: string): void
+  /** A dialect that a route has shown to leak, from a host that stores no entries. */
+  recallLeak(route: string, dialect: string): void
   /** What to append to the system prompt. */
   guidance(): string | null
   /** Whether the request's schemas must pass through `withoutUnusablePatterns`. */
@@ -139,6 +156,24 @@ export interface CallVerdict {
   rules: Array<string>
 }
 
+export interface ChatConclusion {
+  /** The rest of the stream. */
+  bytes: Buffer
+  /** By id, the errors that calls get in place of running. */
+  objections: Record<string, string>
+  sequel?: ChatSequel
+  /** The dialect that this reply has shown its route to leak. */
+  proven?: string
+  /** For the user. */
+  notices: Array<string>
+}
+
+/** A message that makes the run go on. */
+export interface ChatSequel {
+  text: string
+  omission: Omission
+}
+
 /** The settings of each enabled server in some `mcp.json` files, as text, by namespace. */
 export declare function configuredMcpServers(configFiles: Array<string>): Record<string, string>
 
@@ -224,6 +259,16 @@ export interface ListedTool {
 export interface ModelName {
   provider: string
   id: string
+}
+
+/** What later requests leave out of a sequel, and of the reply before it. */
+export interface Omission {
+  /** The sequel itself. */
+  isSilent: boolean
+  /** All of the reply's reasoning past this `length`. */
+  reasoning?: number
+  /** All of its text past this `length`. */
+  text?: number
 }
 
 export interface PromptTokens {

@@ -130,6 +130,23 @@ impl Conversation {
         pack_reply(&snapshot, self.0.script_call(&read_call(&snapshot, name, parsed, None)?, runs_alone))
     }
 
+    /// A reply that could not be heard whole. `unreadCall` then takes each of its calls, and answers with one block.
+    #[napi(catch_unwind)]
+    pub fn unread_reply(&mut self, route: String) {
+        self.0.unread_reply(&route);
+    }
+
+    #[napi(catch_unwind, ts_return_type = r#"import("../boundary.js").Packed<FinishedReply> | null"#)]
+    pub fn unread_call(
+        &mut self,
+        id: String,
+        name: String,
+        #[napi(ts_arg_type = "unknown")] parsed: Js,
+    ) -> Result<Option<Packed>> {
+        let snapshot = Snapshot::default();
+        pack_reply(&snapshot, self.0.unread_call(id, &read_call(&snapshot, name, parsed, None)?))
+    }
+
     /// One call apart from any reply, of which nothing is remembered. `null` when it is unchanged.
     #[napi(catch_unwind, ts_return_type = r#"import("../boundary.js").Packed<JudgedCall> | null"#)]
     pub fn judge_call(
@@ -195,6 +212,12 @@ impl Conversation {
     #[napi(catch_unwind)]
     pub fn recall_record(&mut self, stored: String) {
         Record::read(&stored).into_iter().for_each(|record| self.0.recall_record(record));
+    }
+
+    /// A dialect that a route has shown to leak, from a host that stores no entries.
+    #[napi(catch_unwind)]
+    pub fn recall_leak(&mut self, route: String, dialect: String) {
+        self.0.recall_leak(&route, dialect);
     }
 
     /// What to append to the system prompt.

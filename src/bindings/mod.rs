@@ -5,6 +5,7 @@
 mod activity;
 mod answers;
 mod audit;
+mod chat;
 mod connecting;
 mod conversation;
 mod events;

@@ -79,6 +79,11 @@ pub fn write(delta: &Value, finish_reason: Option<&str>) -> Vec<u8> {
     event(&json!({"choices": [{"index": 0, "delta": delta, "finish_reason": finish_reason}]}))
 }
 
+/// The status is one that no host retries.
+pub fn write_error(message: &str) -> Vec<u8> {
+    event(&json!({"error": {"code": 400, "message": message}}))
+}
+
 /// An event without its text, calls and finish reason. Usage, signatures and whatever else a provider adds stay.
 pub fn emptied(data: &[u8], keeps_reasoning: bool) -> Option<Vec<u8>> {
     let mut chunk: Value = serde_json::from_slice(data).ok()?;

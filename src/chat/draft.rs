@@ -27,8 +27,7 @@ pub struct ChatCall {
 pub enum Channel {
     Reasoning,
     Text,
-    /// Of the call at this place in the reply.
-    Arguments(usize),
+    Arguments,
 }
 
 #[derive(Debug, Default)]
@@ -93,7 +92,7 @@ impl Draft {
         call.arguments.push_str(&arguments);
         self.by_index.insert(delta.index.unwrap_or(at as u64), at);
         self.latest = Some(at);
-        (Channel::Arguments(at), arguments)
+        (Channel::Arguments, arguments)
     }
 }
 

@@ -3,6 +3,7 @@
 //! Whole events are held, in their order, so a reply that needs no change keeps every byte.
 
 use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use serde_json::json;
 
@@ -49,7 +50,7 @@ struct HeldEvent {
     extent: Extent,
     /// The same without final whitespace, which is not worth a wait.
     visible: Extent,
-    waits_for_end: bool,
+    follows_a_call: bool,
 }
 
 #[derive(Default)]
@@ -95,11 +96,9 @@ impl Relay {
             return self.tail.extend(event.bytes);
         };
         let pieces = self.draft.add(choice.delta.unwrap_or_default());
-        let is_stopped = pieces.iter().any(|(channel, piece)| listener.stops_at(*channel, piece));
         let reason = choice.finish_reason.unwrap_or_default();
         self.draft.reply.is_cut_off = reason == "length";
         self.phase = match reason.as_str() {
-            "" if is_stopped => Phase::Stopped,
             "" => Phase::Reading,
             "stop" | "end" | "tool_calls" | "function_call" | "length" => Phase::Closing,
             _ => Phase::Passing,
@@ -111,12 +110,23 @@ impl Relay {
             match channel {
                 Channel::Reasoning => self.visible.reasoning = extent.reasoning - blank,
                 Channel::Text => self.visible.text = extent.text - blank,
-                Channel::Arguments(_) => {}
+                Channel::Arguments => {}
             }
         }
-        let waits_for_end = !calls.is_empty() || self.phase != Phase::Reading;
-        self.held.push_back(HeldEvent { event, extent, visible: self.visible, waits_for_end });
-        self.release(&|name| listener.is_tool(name), output);
+        let follows_a_call = !calls.is_empty();
+        self.held.push_back(HeldEvent { event, extent, visible: self.visible, follows_a_call });
+        if self.phase != Phase::Reading {
+            return;
+        }
+        // A fault of ours must not lose what is held.
+        let next = catch_unwind(AssertUnwindSafe(|| {
+            if pieces.iter().any(|(channel, piece)| listener.stops_at(*channel, piece)) {
+                return Phase::Stopped;
+            }
+            self.release(&|name| listener.is_tool(name), output);
+            Phase::Reading
+        }));
+        self.phase = next.unwrap_or(Phase::Passing);
     }
 
     fn read_late_event(&mut self, event: SseEvent) {
@@ -140,7 +150,7 @@ impl Relay {
         let safe_reasoning =
             if has_answer { reasoning.len() } else { self.reasoning_release.safe_len(reasoning, is_tool) };
         let is_safe = |held: &mut HeldEvent| {
-            !held.waits_for_end && held.visible.text <= safe_text && held.visible.reasoning <= safe_reasoning
+            !held.follows_a_call && held.visible.text <= safe_text && held.visible.reasoning <= safe_reasoning
         };
         while let Some(HeldEvent { event, extent, .. }) = self.held.pop_front_if(is_safe) {
             self.held_bytes -= event.bytes.len();
@@ -152,6 +162,10 @@ impl Relay {
     /// Whether the rest of the body is of no use.
     pub fn has_ended(&self) -> bool {
         matches!(self.phase, Phase::Ended | Phase::Stopped)
+    }
+
+    pub fn was_stopped(&self) -> bool {
+        self.phase == Phase::Stopped
     }
 
     /// The reply, once the body has ended. `None` if it is not one that we can read, and `abandon` is all that is left.
@@ -170,11 +184,32 @@ impl Relay {
 
     /// The rest of a stream that adds up to `finished`, apart from text that the host has had already.
     pub fn finish(&mut self, finished: &ChatReply) -> Vec<u8> {
-        let sent = &self.draft.reply;
-        let is_stopped = self.phase == Phase::Stopped;
-        if finished == sent && !self.draft.has_merged_calls && !is_stopped {
+        let was_stopped = self.was_stopped();
+        if *finished == self.draft.reply && !self.draft.has_merged_calls && !was_stopped {
             return self.abandon();
         }
+        let mut output = self.rest_of_prose(finished);
+        for (index, call) in finished.calls.iter().enumerate() {
+            let function = json!({"name": call.name, "arguments": call.arguments});
+            let call = json!({"index": index, "id": call.id, "type": "function", "function": function});
+            output.extend(chunk::write(&json!({"tool_calls": [call]}), None));
+        }
+        let whole = if finished.calls.is_empty() { "stop" } else { "tool_calls" };
+        output.extend(chunk::write(&json!({}), Some(if finished.is_cut_off { "length" } else { whole })));
+        let tail = self.abandon();
+        output.extend(if was_stopped { format!("data: {DONE}\n\n").into_bytes() } else { tail });
+        output
+    }
+
+    /// The rest of the prose of `finished`, and then an error.
+    pub fn fail(&mut self, finished: &ChatReply, message: &str) -> Vec<u8> {
+        let output = [self.rest_of_prose(finished), chunk::write_error(message)].concat();
+        self.abandon();
+        output
+    }
+
+    fn rest_of_prose(&mut self, finished: &ChatReply) -> Vec<u8> {
+        let sent = &self.draft.reply;
         let mut output = Vec::new();
         let keeps_reasoning = finished.reasoning == sent.reasoning;
         let reasoning = unreleased(&sent.reasoning, self.released.reasoning, &finished.reasoning);
@@ -189,15 +224,6 @@ impl Relay {
         if !text.is_empty() {
             output.extend(chunk::write(&json!({"content": text}), None));
         }
-        for (index, call) in finished.calls.iter().enumerate() {
-            let function = json!({"name": call.name, "arguments": call.arguments});
-            let call = json!({"index": index, "id": call.id, "type": "function", "function": function});
-            output.extend(chunk::write(&json!({"tool_calls": [call]}), None));
-        }
-        let whole = if finished.calls.is_empty() { "stop" } else { "tool_calls" };
-        output.extend(chunk::write(&json!({}), Some(if finished.is_cut_off { "length" } else { whole })));
-        let tail = self.abandon();
-        output.extend(if is_stopped { format!("data: {DONE}\n\n").into_bytes() } else { tail });
         output
     }
 }

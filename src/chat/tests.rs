@@ -9,11 +9,12 @@ const LEAK: &str = "<｜DSML｜invoke name=\"read\">\n</｜DSML｜invoke>";
 const USAGE: &str = "data: {\"choices\": [], \"usage\": {\"total_tokens\": 7}}\n\n";
 const DONE: &str = "data: [DONE]\n\n";
 
-/// Ends a reply at a piece that is `STOP`.
+/// Ends a reply at a piece that is `STOP`, and panics at `FAIL`.
 struct StopWord;
 
 impl Listener for StopWord {
     fn stops_at(&mut self, _: Channel, piece: &str) -> bool {
+        assert_ne!(piece, "FAIL");
         piece == "STOP"
     }
 
@@ -173,6 +174,12 @@ fn a_stopped_reply_ends_like_a_whole_one() {
     let (_, all) = relay(body(&reply, 4).as_bytes(), 64, |_| ChatReply { text: "Go.".into(), ..ChatReply::default() });
     assert_eq!(heard(&all).text, "Go. ");
     assert!(all.ends_with(format!("\"finish_reason\":\"stop\"}}]}}\n\n{DONE}").as_bytes()));
+}
+
+#[test]
+fn a_panic_loses_no_byte() {
+    let body = body(&ChatReply { text: format!("Go. FAIL{LEAK}"), ..ChatReply::default() }, 4);
+    assert_eq!(relay(body.as_bytes(), 1000, recovered).1, body.as_bytes());
 }
 
 #[test]

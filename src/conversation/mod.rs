@@ -10,6 +10,7 @@ mod results;
 #[cfg(test)]
 mod tests;
 mod tools;
+mod unread;
 
 pub use finished::{Deed, FinishedBlock, FinishedCall, FinishedReply};
 pub use reply::{SentBlock, SentReply};
@@ -121,6 +122,18 @@ impl Conversation {
     /// An entry that we stored.
     pub fn recall_record(&mut self, record: Record) {
         self.memory.proven_by_next_reply.extend(record.dialect);
+    }
+
+    /// A dialect that a route has shown to leak, from a host that stores no entries.
+    pub fn recall_leak(&mut self, route: &str, dialect: String) {
+        self.memory.start_reply(route);
+        self.memory.prove(dialect);
+    }
+
+    /// Whether a call by this name would reach a tool.
+    pub fn names_a_tool(&self, name: &str) -> bool {
+        let toolbox = self.tools.toolbox();
+        toolbox.named(name).is_some() || repair::real_name(toolbox, name, &self.options()).is_some()
     }
 
     /// The id and the name to show for a call that begins to stream.

@@ -143,7 +143,7 @@ impl Conversation {
         reply
     }
 
-    fn note_verdict(
+    pub(super) fn note_verdict(
         &mut self,
         sent: Option<&Call>,
         verdict: &Verdict,

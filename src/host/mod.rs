@@ -1,10 +1,12 @@
 //! What is particular to each host, as data: its error texts, its defaults and what it does by itself.
 
 mod dsh;
+mod opencode;
 mod pi;
 mod role;
 
 pub use dsh::DSH;
+pub use opencode::OPENCODE;
 pub use pi::PI;
 pub use role::Role;
 
@@ -60,6 +62,6 @@ pub static UNKNOWN: Host = Host {
 
 impl Host {
     pub fn named(name: &str) -> &'static Self {
-        [&PI, &DSH].into_iter().find(|host| host.name == name).unwrap_or(&UNKNOWN)
+        [&PI, &OPENCODE, &DSH].into_iter().find(|host| host.name == name).unwrap_or(&UNKNOWN)
     }
 }

@@ -1,0 +1,87 @@
+// Keeps a conversation in step with the messages of its session's requests.
+import { textOf } from "./results.js";
+
+/**
+ * @import { Session, Sessions } from "./sessions.js"
+ * @import { CallResult, Omission } from "../types/native.js"
+ * @typedef {import("@opencode/ai").Message} Message
+ */
+
+/** The key of our messages' metadata. */
+export const OMISSION = "pi-deepseek-tools.omission";
+
+/** OpenCode stores nothing of ours beside a reply, so a route's leaks are kept by session. @param {string} sessionID */
+export const leaksKey = (sessionID) => `leaks/${sessionID}/`;
+
+/**
+ * @param {Sessions} sessions
+ * @param {string} sessionID
+ * @param {Session} session
+ * @param {Message[]} messages
+ */
+export async function catchUp(sessions, sessionID, session, messages) {
+  const { conversation, route, lastMessageID } = session;
+  const last = lastMessageID ? messages.findLastIndex(({ id }) => id === lastMessageID) : -1;
+  // After a restart, a compaction or a revert.
+  if (last < 0) await startOver(sessions, sessionID, session);
+  else if (session.reply === "awaited") conversation.unreadReply(route);
+  const wasHeard = last >= 0 && session.reply !== "left";
+
+  // Results have no id, and those after the last message have been heard with it.
+  const first = messages.findIndex(({ role }, index) => index > last && role !== "tool");
+  for (const { role, content } of first < 0 ? [] : messages.slice(first)) {
+    if (role === "user") conversation.prompt(textOf(content));
+    if (role === "system") conversation.instructions(textOf(content));
+    if (role === "assistant" && !wasHeard) conversation.recallReply(route, content.flatMap(callBlock), []);
+    for (const result of content.flatMap(resultOf)) {
+      // The conversation ignores a result that a hook has given it already.
+      if (wasHeard) conversation.result(result);
+      else conversation.recallResult(result);
+    }
+  }
+  session.lastMessageID = messages.findLast(({ id }) => id)?.id;
+}
+
+/** @param {Sessions} sessions @param {string} sessionID @param {Session} session */
+async function startOver({ ctx }, sessionID, { conversation, omissions }) {
+  conversation.forget();
+  for (const message of await ctx.session.context({ sessionID })) {
+    const omission = message.type === "synthetic" && message.metadata?.[OMISSION];
+    if (omission) omissions.set(message.id, /** @type {Omission} */ (Object(omission)));
+  }
+  for (const { value } of (await ctx.storage.scan({ prefix: leaksKey(sessionID) })).entries) {
+    const { route, dialect } = Object(value);
+    conversation.recallLeak(route, dialect);
+  }
+}
+
+/** @param {Message["content"][number]} part @returns {import("../boundary.js").SentBlock[]} */
+const callBlock = (part) => (part.type === "tool-call" ? [["call", part.id, part.name, part.input]] : []);
+
+/** @param {Message["content"][number]} part @returns {CallResult[]} */
+function resultOf(part) {
+  if (part.type !== "tool-result") return [];
+  const { type, value } = part.result;
+  const failed = type === "error";
+  const text = type === "text" || type === "content" ? textOf(Object(part.result).value) : JSON.stringify(value);
+  return [{ id: part.id, text, failed, ran: !failed }];
+}
+
+/**
+ * The messages without the dead replies and runaway text that had streamed before they could be told from others.
+ * @param {Message[]} messages
+ * @param {Session["omissions"]} omissions
+ */
+export function withOmissions(messages, omissions) {
+  return messages.flatMap((message, index) => {
+    if (omissions.get(message.id ?? "")?.isSilent) return [];
+    const kept = message.role === "assistant" && omissions.get(messages[index + 1]?.id ?? "");
+    if (!kept || kept.text === undefined) return message;
+    const content = message.content.flatMap((part) => {
+      if (part.type !== "text" && part.type !== "reasoning") return part;
+      const text = part.text.slice(0, kept[part.type]);
+      return text ? { ...part, text } : [];
+    });
+    return content.length > 0 ? { ...message, content } : [];
+  });
+}
