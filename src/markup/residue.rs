@@ -29,8 +29,9 @@ pub fn closer_stub(value: &str) -> Option<usize> {
 }
 
 /// Whether a value that `split_value` leaves whole may still end in residue, so that it has two readings.
-/// In prose, as a file's text may be, an unclosed parameter is taken to be an example.
-pub fn may_end_in_residue(value: &str, is_prose: bool) -> bool {
+/// In prose, as a file's text may be, an unclosed parameter is taken to be an example. While markup
+/// `is_subject`, the model may be copying a leak, so closers on lines of their own count too.
+pub fn may_end_in_residue(value: &str, is_prose: bool, is_subject: bool) -> bool {
     let markup: Vec<Tag> = tags(value, 0).filter(|tag| tag.has_token).collect();
     let (Some(first), Some(last)) = (markup.first(), markup.last()) else {
         return closer_stub(value).is_some_and(|start| !discusses_markup(&value[..start]));
@@ -42,7 +43,8 @@ pub fn may_end_in_residue(value: &str, is_prose: bool) -> bool {
     if markup.iter().all(|tag| tag.closes) {
         let is_partial = last.ending == Ending::Missing && after.is_empty();
         let closes_call = first.role() == TagRole::Parameter && last.role() != TagRole::Parameter;
-        let ends_value = after.is_empty() || (closes_call && after.trim().is_empty() && !before.ends_with("\n\n"));
+        let may_be_left_over = is_subject || (closes_call && !before.ends_with("\n\n"));
+        let ends_value = after.is_empty() || (may_be_left_over && after.trim().is_empty());
         return is_partial || (before.ends_with(['\n', ':']) && ends_value);
     }
     let is_in_quotes = before.matches(['"', '\'']).count() % 2 == 1;

@@ -49,9 +49,10 @@ pub fn split(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
         restored().for_each(|(name, value)| arguments.set(name, value.clone()));
     }
     let target = attempt.target;
+    let is_subject = target.options.history.markup_is_subject();
     let is_doubtful = |(key, value): &(String, Value)| {
         let is_prose = !target.own(key).is_some_and(|field| field.is_path) && !target.is(Role::Shell);
-        any_text(value, &|text| may_end_in_markup(text) && markup::may_end_in_residue(text, is_prose))
+        any_text(value, &|text| may_end_in_markup(text) && markup::may_end_in_residue(text, is_prose, is_subject))
     };
     if arguments.0.iter().any(is_doubtful) {
         attempt.rules.add(&DOUBT);
@@ -168,6 +169,7 @@ mod tests {
         };
         let write = |content| status("write", &format!(r#"{{"path":"a","content":"{content}"}}"#));
         assert!(matches!(write(r"{{ a }}</｜DSML｜parameter>\n"), Status::Asked(_)));
+        assert!(matches!(write(r"a\n</｜DSML｜parameter>\n"), Status::Asked(_)));
         assert!(matches!(write("cut</｜DSML｜param"), Status::Asked(_)));
         assert_eq!(write("ripe</｜DSML｜param"), Status::Repaired);
         assert_eq!(status("grep", r#"{"pattern":"ls</｜DSML｜parameter>"}"#), Status::Unchanged);
