@@ -181,17 +181,24 @@ test("a schema that cannot be compiled leaves the call to Pi, with one notice", 
   const { results } = await pi.prompt([call("odd", { b: '["x"]' }), call("odd", {})]);
   const stock = await piFor(t, { extensions: [], tools: [{ name: "odd", parameters }] });
   assert.deepEqual(results[0], (await stock.prompt([call("odd", { b: '["x"]' })])).results[0]);
-  assert.deepEqual(pi.notices, ["pi-deepseek-tools: Calls to odd go to the host as they are: they could not be checked."]);
+  assert.deepEqual(pi.notices, [
+    "pi-deepseek-tools: Calls to odd go to the host as they are: they could not be checked.",
+  ]);
 });
 
 test("the live TUI row shows the call that ran", { skip: NO_TMUX }, async (t) => {
   const tui = await startTui(t, { files: { "notes.md": "x" } });
   tui.send("Go on.", [
     call("read_file", { file_path: "[notes.md](http://notes.md)" }),
-    call("Bash", "{command: 'echo ripe'}"),
+    // One burst: both calls are there before the first chunk has been handled.
+    {
+      text: "Both.",
+      calls: [...call("Bash", "{command: 'echo ripe'}").calls, ...call("shell", { cmd: "echo sweet" }).calls],
+    },
   ]);
   const screen = await tui.waitFor(/Done\./);
   assert.match(screen, /^ *read notes\.md/m);
   assert.match(screen, /^ *\$ echo ripe/m);
-  assert.doesNotMatch(screen, /read_file|http:/);
+  assert.match(screen, /^ *\$ echo sweet/m);
+  assert.doesNotMatch(screen, /read_file|http:|Bash|shell/);
 });

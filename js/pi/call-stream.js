@@ -1,7 +1,7 @@
 // Follows one call as it streams.
 
 /**
- * @import { ToolCall } from "@earendil-works/pi-ai"
+ * @import { AssistantMessage, ToolCall } from "@earendil-works/pi-ai"
  * @import { Conversation } from "../types/native.js"
  * @import { SentBlock } from "../boundary.js"
  */
@@ -19,6 +19,24 @@
 const RAW_TEXT_MARK = "Received arguments:\n";
 /** Pi serialises a streaming call for its TUI and its event stream, and overflows its stack some thousands of levels down. */
 const HARMFUL_DEPTH = 1000;
+
+/**
+ * Shows each block of a reply to `onBlock` as the provider adds it. In a burst the provider runs ahead of its events,
+ * and the TUI would find a call before any hook has.
+ * @param {AssistantMessage} reply
+ * @param {(block: AssistantMessage["content"][number], index: number) => void} onBlock
+ * @returns {() => void} stops watching
+ */
+export function watchBlocks({ content }, onBlock) {
+  for (const [index, block] of content.entries()) onBlock(block, index);
+  /** @param {typeof content} blocks */
+  function push(...blocks) {
+    for (const [index, block] of blocks.entries()) onBlock(block, content.length + index);
+    return Array.prototype.push.apply(content, blocks);
+  }
+  Object.defineProperty(content, "push", { value: push, configurable: true });
+  return () => Reflect.deleteProperty(content, "push");
+}
 
 /** The TUI makes a call's row from the id and name that it has when it starts. @param {Conversation} core @param {ToolCall} call */
 export function startStream(core, call) {

@@ -1,7 +1,7 @@
 // Tells the conversation of each chunk and message, and applies its answers. Pi awaits every handler for every chunk,
 // so there is one handler for each of the two hooks.
 import { unpack } from "../patch.js";
-import { appendTo, describeCall, endStream, startStream } from "./call-stream.js";
+import { appendTo, describeCall, endStream, startStream, watchBlocks } from "./call-stream.js";
 import { guardRuns } from "./guard.js";
 import { describeResult, hearCustom, textOf } from "./history.js";
 import { report, revise } from "./revision.js";
@@ -9,7 +9,7 @@ import { repairScriptCalls } from "./script-calls.js";
 
 /**
  * @import { ExtensionAPI, ExtensionContext, MessageEndEvent, MessageUpdateEvent } from "@earendil-works/pi-coding-agent"
- * @import { AssistantMessage, ToolCall, ToolResultMessage } from "@earendil-works/pi-ai"
+ * @import { AssistantMessage, ToolResultMessage } from "@earendil-works/pi-ai"
  * @import { SentBlock } from "../boundary.js"
  * @import { CallStream } from "./call-stream.js"
  * @import { PiConversation } from "./conversation.js"
@@ -28,6 +28,8 @@ export function followMessages(pi, runtime, conversation) {
   let streams = [];
   /** Whether its model is in scope, once that is known. @type {boolean | undefined} */
   let isCovered;
+  /** @type {(() => void) | undefined} */
+  let stopWatching;
   let followsScripts = false;
 
   /** @param {AssistantMessage} reply @param {ExtensionContext} ctx */
@@ -38,25 +40,31 @@ export function followMessages(pi, runtime, conversation) {
     return isCovered;
   }
 
+  const onBlock = runtime.safely(
+    "repair",
+    (/** @type {AssistantMessage["content"][number]} */ block, /** @type {number} */ index) => {
+      if (block.type === "toolCall") streams[index] ??= startStream(core, block);
+    },
+  );
+
   /** @param {MessageUpdateEvent} event @param {ExtensionContext} ctx */
   function onChunk({ assistantMessageEvent: chunk }, ctx) {
     if (!("contentIndex" in chunk) || !(isCovered ?? begin(chunk.partial, ctx))) return;
+    if (runtime.settings.repairEnabled) {
+      stopWatching ??= watchBlocks(chunk.partial, onBlock);
+      if (chunk.type === "toolcall_start") onBlock(chunk.partial.content[chunk.contentIndex], chunk.contentIndex);
+    }
     const stream = streams[chunk.contentIndex];
     if (chunk.type === "thinking_delta" || chunk.type === "text_delta") guard.onProse(chunk, ctx);
     else if (chunk.type === "toolcall_delta" && stream) appendTo(stream, chunk.delta);
     else if (chunk.type === "toolcall_end" && stream) endStream(stream);
-    else if (chunk.type === "toolcall_start" && runtime.settings.repairEnabled) {
-      streams[chunk.contentIndex] = startStream(
-        core,
-        /** @type {ToolCall} */ (chunk.partial.content[chunk.contentIndex]),
-      );
-    }
   }
 
   /** @param {AssistantMessage} reply @param {ExtensionContext} ctx */
   function onReply(reply, ctx) {
     const [streamed, covered] = [streams, isCovered ?? begin(reply, ctx)];
-    [streams, isCovered] = [[], undefined];
+    stopWatching?.();
+    [streams, isCovered, stopWatching] = [[], undefined, undefined];
     if (!covered) return;
     /** @type {SentBlock[]} */
     const blocks = reply.content.map((block, index) => {
