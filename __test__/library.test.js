@@ -61,3 +61,38 @@ test("a reply's calls keep their order and get ids and names", () => {
   assert.equal(new Set(judged.map(({ id }) => id).filter(Boolean)).size, 4);
   assert.equal(toolbox.repairReply({ calls, finished: false }).calls[0].status, "unjudged");
 });
+
+test("tools come in OpenAI's, Anthropic's and MCP's shapes", () => {
+  const call = { name: "write", arguments: { file_path: "a", content: "b" } };
+  for (const tool of [
+    { type: "function", function: { name: "write", parameters } },
+    { type: "function", name: "write", parameters },
+    { name: "write", input_schema: parameters },
+    { name: "write", inputSchema: parameters },
+  ]) {
+    assert.deepEqual(createToolbox([tool]).repairCall(call).calls[0].arguments, { path: "a", content: "b" });
+  }
+  assert.throws(() => createToolbox([{ name: "a" }, { parameters }]), /index 1 has no name/);
+});
+
+test("a leak that is not certain comes back apart from the calls, unless its tool only reads", () => {
+  const text =
+    'Like this:\n\n<｜DSML｜invoke name="note">\n<｜DSML｜parameter name="path" string="true">a</｜DSML｜parameter>\n</｜DSML｜invoke>';
+  const note = { name: "note", inputSchema: { type: "object", properties: { path: { type: "string" } } } };
+  const changing = createToolbox([note]);
+  for (const _again of [1, 2]) {
+    const { asked, ...reply } = changing.repairReply({ text });
+    assert.deepEqual(reply, { reasoning: "", text, calls: [] });
+    assert.deepEqual(asked.calls, [{ name: "note", arguments: { path: "a" } }]);
+    assert.match(asked.message, /code fence/);
+  }
+  const reading = createToolbox([{ ...note, annotations: { readOnlyHint: true } }]).repairReply({ text });
+  assert.deepEqual([reading.calls.length, reading.asked], [1, undefined]);
+});
+
+test("a doubtful call is asked about, with nothing to run", () => {
+  const call = { name: "write", arguments: { path: "a.py", content: "import os\\n\\ndef a():\\n    pass\\n" } };
+  const { status, calls, withheld } = toolbox.repairCall(call);
+  assert.deepEqual([status, calls, withheld], ["asked", undefined, [call]]);
+  assert.equal(toolbox.repairReply({ calls: [call] }).calls[0].status, "asked");
+});

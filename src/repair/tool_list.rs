@@ -1,5 +1,6 @@
 //! The real names, for a call to a tool that does not exist.
 
+use crate::host::Role;
 use crate::text::label;
 
 const MOST_NAMES: usize = 20;
@@ -15,7 +16,10 @@ pub fn hint(name: &str, active: &[String]) -> String {
     if names.len() > MOST_NAMES {
         let wanted = words(&label(name));
         names.sort_by_cached_key(|name| {
-            std::cmp::Reverse(words(name).iter().filter(|word| wanted.contains(word)).count())
+            std::cmp::Reverse((
+                words(name).iter().filter(|word| wanted.contains(word)).count(),
+                Role::of_name(name).is_some(),
+            ))
         });
     }
     let shown: Vec<_> = names.iter().take(MOST_NAMES).map(|name| label(name)).collect();
