@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
 import { after, before, beforeEach, describe, test } from "node:test";
 import { call } from "./support/model.js";
 import { piFor, printPi, startPi } from "./support/pi.js";
+import { readFiles } from "./support/sandbox.js";
+import { NO_TMUX, startTui } from "./support/tui.js";
 
 const ANNOUNCEMENT = { text: "Now let me write the tests:" };
 const PASSAGE = "Wait, I should think about this again. ";
@@ -252,7 +253,7 @@ describe("in one Pi", () => {
       assert.equal(run.requests[1].messages.at(-2).content, "The plan is sound.\n");
       assert.match(told(run), /did not run: write/);
       assert.ok(!sent(run).includes(PASSAGE));
-      assert.deepEqual(readdirSync(pi.cwd), ["notes.md"]);
+      assert.deepEqual(Object.keys(readFiles(pi.cwd)), ["notes.md"]);
     }
   });
 
@@ -313,6 +314,16 @@ test("print mode prints the reason and exits non-zero", async () => {
     const { code, stdout, stderr } = await printPi({ replies: [fault, { text: "Pears." }] });
     assert.deepEqual([code, stdout, stderr], [0, "Pears.\n", ""]);
   }
+});
+
+test("the TUI shows a stop once, and the stopped call neither runs nor is sent", { skip: NO_TMUX }, async (t) => {
+  const tui = await startTui(t, { settings: { quietStartup: true } });
+  tui.send("Go on.", times(8, call("bash", { command: "echo >> runs; false" })));
+  await tui.waitFor(/cancelled the run/);
+  tui.send("Well?", [{ text: "Pears." }]);
+  assert.equal((await tui.waitFor(/Pears/)).match(/cancelled the run/g).length, 1);
+  assert.equal(readFiles(tui.sandbox.cwd).runs.length, 7);
+  assert.equal(tui.sandbox.model.requests[0].messages.filter((message) => message.tool_calls).length, 7);
 });
 
 test("an error that Pi retries gets no more tries from us, and none gets any once retries are off", async (t) => {

@@ -34,6 +34,8 @@ export function guardRuns(pi, runtime, core) {
   /** A step for the end of the run. It lapses if Pi goes on by itself. @type {GuardStep | undefined} */
   let waiting;
   let errorsInARow = 0;
+  /** The latest reply's blocks, before a stop takes its calls away. @type {AssistantMessage["content"]} */
+  let streamed = [];
 
   watchCompaction(pi, runtime, core, (step, ctx) => {
     stopInPlaceOfReply = step;
@@ -58,6 +60,7 @@ export function guardRuns(pi, runtime, core) {
   /** @param {AssistantMessage} reply @param {ExtensionContext} ctx @returns {ReplyEnd} */
   function describeEnd(reply, ctx) {
     unread = "";
+    streamed = reply.content;
     const ending = ENDINGS[reply.stopReason] ?? "aborted";
     return {
       route: routeOf(reply),
@@ -90,7 +93,10 @@ export function guardRuns(pi, runtime, core) {
     if (!step || isUsersAbort) return;
     if (step.action === "stop") {
       record(step);
-      return { ...reply, stopReason: "error", errorMessage: step.text };
+      // The TUI shows the error in the row of a streamed call, and again above it unless the reply still has the call.
+      // Pi neither runs nor sends the calls of a reply that ended in an error.
+      const calls = ctx.mode === "tui" ? streamed.filter((block) => block.type === "toolCall") : [];
+      return { ...reply, content: [...reply.content, ...calls], stopReason: "error", errorMessage: step.text };
     }
     if (step.action === "tell" || (step.action === "retry" && reply.stopReason !== "error")) {
       return void goOnAtTurnEnd(step);
