@@ -48,12 +48,12 @@ impl Conversation {
     }
 
     pub(super) fn guard_result(&mut self, call: &OpenCall, result: &CallResult<'_>) -> Option<GuardStep> {
-        let output = [result.text.as_str(), result.attachments].concat();
+        let with_attachments = (!result.attachments.is_empty()).then(|| [&result.text, result.attachments].concat());
         self.guards.result(&Exchange {
             tool: &call.tool,
             effect: self.tools.toolbox().named(&call.tool).map_or(Effect::Other, effect_of),
             arguments: &call.arguments,
-            output: &output,
+            output: with_attachments.as_ref().unwrap_or(&result.text),
             failed: result.failed,
             ran: result.ran,
             is_last: self.memory.open.is_empty(),

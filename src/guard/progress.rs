@@ -60,9 +60,17 @@ impl FileChanges {
 struct Round {
     /// Sums of hashes, since results may come in any order.
     calls: u64,
-    results: u64,
+    exact_results: u64,
+    masked_results: u64,
     brought_news: bool,
     any_succeeded: bool,
+}
+
+impl Round {
+    fn repeats(&self, last: &Self) -> bool {
+        self.calls == last.calls
+            && (self.exact_results == last.exact_results || self.masked_results == last.masked_results)
+    }
 }
 
 /// Counts of replies in a row.
@@ -118,23 +126,22 @@ impl Progress {
         let is_new_call = self.seen.insert(call);
         let exact = fingerprint::of((output, exchange.failed));
         let is_new_output = self.seen.insert(exact);
-        // Most of a run's output is read once, so that is masked only when the call comes again.
-        let is_first_read = exchange.effect == Effect::Reads && is_new_call && !exchange.failed;
-        let masked = if is_first_read { None } else { fingerprint::of_masked(output) };
+        // To a new call that succeeds, such as a benchmark, the timings may be the answer.
+        let masked = if is_new_call && !exchange.failed { None } else { fingerprint::of_masked(output) };
         let result = masked.map_or(exact, |masked| fingerprint::of((masked, exchange.failed)));
         let is_new_result = masked.is_none_or(|_| self.seen.insert(result)) && is_new_output;
         let achieved = !exchange.failed
             && match exchange.effect {
                 Effect::Reads => false,
                 Effect::ChangesFile => self.files.is_progress(exchange, call, is_new_call),
-                // To a new command, such as a benchmark, the timings may be the answer.
-                Effect::RunsCommand => is_new_call && (is_new_output || is_silent(exchange, output.trim())),
+                Effect::RunsCommand => is_new_call && is_silent(exchange, output.trim()),
                 Effect::Other => is_new_call,
             };
 
         let round = self.round.get_or_insert_default();
         round.calls = round.calls.wrapping_add(call);
-        round.results = round.results.wrapping_add(result);
+        round.exact_results = round.exact_results.wrapping_add(exact);
+        round.masked_results = round.masked_results.wrapping_add(result);
         round.any_succeeded |= !exchange.failed;
         round.brought_news = round.brought_news || is_new_result || achieved || polling::waits(exchange);
         if !exchange.is_last {
@@ -158,8 +165,7 @@ impl Progress {
         }
         streak.idle += 1;
         streak.failing = if round.any_succeeded { 0 } else { streak.failing + 1 };
-        streak.repeats =
-            if (round.calls, round.results) == (last.calls, last.results) { streak.repeats + 1 } else { 0 };
+        streak.repeats = if round.repeats(&last) { streak.repeats + 1 } else { 0 };
     }
 
     fn note(&mut self) -> Option<GuardStep> {

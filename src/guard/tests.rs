@@ -82,7 +82,8 @@ fn turns(call: impl Fn(u32) -> Played) -> Vec<u32> {
 fn a_repeat_is_noted_and_then_stopped() {
     assert_eq!(turns(|_| ran("read", "a").fails("No such file")), [3, 8]);
     assert_eq!(turns(|n| ran("bash", "pytest").fails(&format!("1 failed in 0.{n}s"))), [3, 8]);
-    assert_eq!(turns(|_| ran("read", "a").gives("pears")), [3, 20]);
+    assert_eq!(turns(|_| ran("read", "a").gives("Ripe in 5s")), [3, 20]);
+    assert_eq!(turns(|n| ran("bash", "pytest").gives(&format!("1 passed in 0.{n}s"))), [4, 21]);
     assert_eq!(turns(|_| ran("write", "a").gives("Written")), [3, 20]);
 }
 
