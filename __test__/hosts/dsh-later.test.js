@@ -5,6 +5,7 @@ import { after, test } from "node:test";
 import { call } from "../support/model.js";
 import { ZHIHU_SECRET } from "../support/web-services.js";
 import { installInDsh, ROUTES } from "./dsh.js";
+import { leakedWrite } from "./parity-cases.js";
 
 const host = await installInDsh("web");
 const gateway = host.model.baseUrl.replace("127.0.0.1", "localhost");
@@ -19,7 +20,7 @@ const serve = () =>
       { insert: [{ id: "dsh-later", name, config: { installed: host.installed, config } }] },
     ],
   });
-const dsh = await serve();
+let dsh = await serve();
 after(() => dsh.stop().then(host.remove));
 const prompt = (options) => dsh.prompt({ route: ROUTES["llm-deepseek"], ...options });
 
@@ -30,4 +31,31 @@ test("web calls work without `settings.get`, and a gateway's key still goes to n
   assert.match(results[0], /泡茶用 Vec<T>/);
   assert.match(results[1], /redirected to a gateway/);
   assert.equal(sent.length, 1);
+});
+
+test("a reply that the adapter fails for its broken JSON is repaired or refused, and the run goes on", async () => {
+  const { files, results, ending } = await prompt({
+    replies: [
+      call("write", '{"file_path": "quotes.txt", "content": "she said "stop" and left"}'),
+      call("write", '{"file_path": "cut.txt", "content": "half a fi'),
+    ],
+  });
+  assert.deepEqual([files, ending.kind], [{ "quotes.txt": 'she said "stop" and left' }, "completed"]);
+  assert.match(results[1], /cut off/);
+});
+
+test("reasoning keeps its signature beside a recovered call, and our messages have a source of their own", async () => {
+  const { events } = await prompt({ replies: [{ reasoning: "So.", text: leakedWrite("a.txt") }, { text: "Next:" }] });
+  const { replayState } = events.find(({ type }) => type === "assistant/message").data.message.source;
+  assert.deepEqual(replayState.blocks, [{ type: "reasoning", signature: "signed" }, { type: "tool-call" }]);
+  assert.equal(events.findLast(({ type }) => type === "user/message").data.source.kind, "plugin:pi-deepseek-tools");
+});
+
+test("results in their own role are recalled after a restart", async () => {
+  const files = { "sample.txt": leakedWrite("echo.txt") };
+  const { sessionId } = await prompt({ files, replies: [call("read", { file_path: "sample.txt" })] });
+  await dsh.stop();
+  dsh = await serve();
+  const outcome = await prompt({ files, sessionId, replies: [{ text: leakedWrite("echo.txt") }] });
+  assert.deepEqual([outcome.files, outcome.requests.length], [files, 2]);
 });

@@ -1,5 +1,7 @@
 // The events of DSH through which a conversation hears and answers, for models in scope.
 import { AgentLink } from "./agent-link.js";
+import { callResult } from "./messages.js";
+import { prepareRetry, watchReply, watchSummary } from "./replies.js";
 
 /**
  * @import { Context } from "@deepseek-ai/cordis"
@@ -49,11 +51,11 @@ export function followConversations(ctx, native, settings, notice) {
   // The last point at which DSH lets a call change.
   ctx.on("llm/stream", (request, next) => {
     const agent = request.sessionId && ctx.get("agents")?.get(request.sessionId);
-    if (request.purpose === "compaction") return linkOf(agent, request)?.summarize(next) ?? next();
+    const link = linkOf(agent, request);
+    if (link && request.purpose === "compaction") return watchSummary(link, next);
     // A plugin's own request may carry the session's id, but offers no tools.
     if (request.purpose || !request.tools?.length || !agent) return next();
-    const link = linkOf(agent, request);
-    if (link && safely(() => link.hearRequest(request) ?? true)) return link.watch(request, next());
+    if (link && safely(() => link.hearRequest(request))) return watchReply(link, request, next());
     // What another model does meanwhile is recalled when one in scope is back.
     links.delete(agent);
     return next();
@@ -65,7 +67,7 @@ export function followConversations(ctx, native, settings, notice) {
     async ({ agent, signal }, next) => {
       const link = links.get(agent);
       if (!link?.afterError) return next();
-      return (await link.prepareRetry(link.afterError, signal)) ? { kind: "retry" } : undefined;
+      return (await prepareRetry(link, link.afterError, signal)) ? { kind: "retry" } : undefined;
     },
     { prepend: true },
   );
@@ -91,7 +93,8 @@ export function followConversations(ctx, native, settings, notice) {
       const content = isBlocked ? decision.feedback : isReplaced ? [] : (decision.content ?? result.content);
       const isInvalid = ["UNKNOWN_TOOL", "INVALID_ARGS"].includes(result.error?.info?.code ?? "");
       const ran = dispatched.has(call) && !isInvalid && !isBlocked;
-      const text = safely(() => link.hearResult(call.callId, { content, isError: result.isError || isBlocked }, ran));
+      const heard = callResult(call.callId, { content, isError: result.isError || isBlocked }, ran);
+      const text = safely(() => link.conversation.result(heard))?.addition;
       if (!text || isReplaced) return decision;
       const added = [...content, { type: /** @type {const} */ ("text"), text: `\n\n${text}` }];
       return isBlocked ? { ...decision, feedback: added } : { ...decision, content: added };

@@ -16,6 +16,7 @@
  */
 
 export class StreamedReply {
+  hasChunks = false;
   /** @type {Map<number, Slot>} */
   #slots = new Map();
   /** A block that DSH has seen begin keeps its type and its place, and cannot be taken back. @type {Set<Slot>} */
@@ -35,6 +36,7 @@ export class StreamedReply {
    * @returns {Iterable<StreamChunk>} what DSH may have at once
    */
   *hear(chunk) {
+    this.hasChunks = true;
     if (!("index" in chunk)) return yield chunk;
     const [previous, slot] = [this.#latest, this.#slotOf(chunk)];
     this.#latest = slot;
