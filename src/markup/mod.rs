@@ -24,7 +24,7 @@ mod value;
 
 use std::ops::Range;
 
-pub use dialect::{DSML, Dialect, ELEMENT, Syntax};
+pub use dialect::{DIALECTS, DSML, Dialect, ELEMENT, Syntax};
 pub use leftovers::{ends_in_closer, is_no_answer, loose_ending};
 pub use look_alike::{look_alike, names_after_token};
 pub use name::split_name;

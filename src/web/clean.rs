@@ -7,6 +7,8 @@ use regex::{Captures, Regex};
 use unicode_width::UnicodeWidthChar;
 use url::Url;
 
+use crate::markup::DIALECTS;
+
 pub fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")
 }
@@ -20,14 +22,17 @@ static UNPRINTABLE: Lazy<Regex> = Lazy::new(|| {
     )
 });
 
-/// DSML with any bars, chat-template tokens, and the tags that models use for calls and reasoning.
+/// DSML with any bars, chat-template tokens, the tags that models use for calls, results and reasoning, and every dialect's own.
 static MARKUP: Lazy<Regex> = Lazy::new(|| {
-    pattern(
+    let of_dialects =
+        DIALECTS.iter().flat_map(|dialect| dialect.tags()).map(regex::escape).collect::<Vec<_>>().join("|");
+    pattern(&format!(
         r"(?x) (?:<[\x20/]*)? (?: [|｜‖][|｜‖\x20]* (?i-u:DSML) (?:\x20*[|｜‖])+ | DSML [|｜‖]+ )
         | </? [|｜‖]+ [A-Za-z0-9_▁]+ [|｜‖]+ >?
         | </? (?:[a-z]+:)? (?i-u: tool(?:_?c?calls?|_use|_result|_response)? | function(?:_calls?|_results?)?
-            | invoke | parameter | think ) [\x20\t\n>=/]",
-    )
+            | invoke | parameter | think ) [\x20\t\n>=/]
+        | {of_dialects}",
+    ))
 });
 
 /// Code, which stays as it is; then what is dropped whole; then one tag; then one entity. No part looks past
@@ -162,6 +167,7 @@ mod tests {
             "‹¦DSML¦invoke name=\"bash\">‹/¦ DSML ¦x>"
         );
         assert_eq!(prose("&lt;tool_call&gt;<｜User｜></think>"), "‹tool_call>‹¦User¦>‹/think>");
+        assert_eq!(defuse("<arg_key>a</arg_key>"), "‹arg_key>a‹/arg_key>");
     }
 
     #[test]
