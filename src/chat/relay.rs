@@ -146,9 +146,10 @@ impl Relay {
         let ChatReply { reasoning, text, .. } = &self.draft.reply;
         let safe_text = self.text_release.safe_len(text, is_tool);
         // Markup in the reasoning is a call only if no answer follows.
-        let has_answer = (1..=safe_text).contains(&self.visible.text);
-        let safe_reasoning =
-            if has_answer { reasoning.len() } else { self.reasoning_release.safe_len(reasoning, is_tool) };
+        let safe_reasoning = match self.reasoning_release.safe_len(reasoning, is_tool) {
+            safe if safe < reasoning.len() && self.text_release.has_answer(text) => reasoning.len(),
+            safe => safe,
+        };
         let is_safe = |held: &mut HeldEvent| {
             !held.follows_a_call && held.visible.text <= safe_text && held.visible.reasoning <= safe_reasoning
         };

@@ -1,7 +1,7 @@
 //! How much of a text that is still growing is prose for good, so that a host may show and store it.
 
 use super::dialect::{BARS, DIALECTS, Syntax, TOKEN};
-use super::leftovers::leftover_end;
+use super::leftovers::{is_no_answer, leftover_end};
 use super::quoting::{LineQuoting, is_between_sentences};
 use super::tag::{BRACKETLESS_OPENER, Tag, TagRole, eat_word, may_start_tag};
 use super::template::mark_end;
@@ -51,6 +51,12 @@ impl Release {
             self.safe += c.len_utf8();
         }
         self.safe
+    }
+
+    /// Whether what has been released is an answer, whatever follows. A gateway's placeholder is a note in brackets.
+    pub fn has_answer(&self, text: &str) -> bool {
+        let prose = &text[..self.safe];
+        prose.len() > 2 * LOOK_AHEAD || !(prose.trim_start().starts_with(['[', '(', '<']) || is_no_answer(prose))
     }
 }
 
