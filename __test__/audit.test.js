@@ -18,6 +18,10 @@ const PROMPTS = [
   [call("write", { path: "a.md", content: null }), call(SECRET, { [SECRET]: 1 })],
   [call("edit", { path: SECRET, oldText: "pears", newText: "figs" })],
   [call("edit", { path: SECRET, edits: [{ oldText: "plums", newText: SECRET }] })],
+  [
+    call("write", { path: "a.go", content: "func a() {\n\topen(1)\n}\n" }),
+    call("edit", { path: "a.go", edits: [{ oldText: "    open(1)", newText: "    open(2)" }] }),
+  ],
   Array(5).fill(FAILING),
   [{ text: LEAK }],
   [{ reasoning: SECRET }],
@@ -66,25 +70,33 @@ test("it counts each model's faults in Pi's own folder, a fork's copied entries 
   assert.deepEqual(read, { version: 1, files: 2, unreadableFiles: 0, damagedLines: 0 });
   assert.deepEqual(models[MODEL], {
     inScope: true,
-    replies: 19,
-    calls: 12,
-    failedCalls: 9,
-    wouldRepair: 3,
-    wouldRepairFailed: 2,
+    runsSaved: 2,
+    roundTripsSaved: 3,
+    runsEnded: 0,
+    replies: 22,
+    calls: 14,
+    failedCalls: 10,
+    wouldRepair: 4,
+    wouldRepairFailed: 3,
     wouldRefuse: 1,
+    wouldAsk: 0,
+    wouldHoldBackWorking: 1,
     leakedMarkup: 1,
     deadReplies: 1,
     announcedSteps: 0,
+    streamErrors: 0,
     loops: 1,
     endlessReplies: 0,
     deadSummaries: 0,
     alreadyRepaired: 0,
     alreadyRefused: 0,
+    alreadyRepairedByRule: {},
     rules: {
-      "leaked-call": { repaired: 1, refused: 0 },
-      "malformed-json": { repaired: 1, refused: 0 },
-      "null-required": { repaired: 0, refused: 1 },
-      "wrong-field-name": { repaired: 1, refused: 0 },
+      "drifted-edit": { repaired: 1, refused: 0, asked: 0 },
+      "leaked-call": { repaired: 1, refused: 0, asked: 0 },
+      "malformed-json": { repaired: 1, refused: 0, asked: 0 },
+      "null-required": { repaired: 0, refused: 1, asked: 0 },
+      "wrong-field-name": { repaired: 1, refused: 0, asked: 0 },
     },
     notJudged: { callsWithoutSchema: 0, toolsWithoutSchema: {}, failedEdits: 1 },
   });
@@ -97,14 +109,34 @@ test("what the extension already did is counted apart", async (t) => {
   const guarded = await createSandbox({ files: { [SECRET]: "pears\n" } });
   t.after(guarded.remove);
   const counts = audit(await converse({ sandbox: guarded })).models[MODEL];
-  const { alreadyRepaired, alreadyRefused, wouldRepair, wouldRefuse, loops } = counts;
-  assert.deepEqual([alreadyRepaired, alreadyRefused, wouldRepair, wouldRefuse, loops], [4, 1, 0, 0, 1]);
+  const { alreadyRepaired, alreadyRefused, wouldRepair, wouldRefuse, loops, runsSaved } = counts;
+  assert.deepEqual([alreadyRepaired, alreadyRefused, wouldRepair, wouldRefuse, loops, runsSaved], [5, 1, 0, 0, 1, 0]);
+  assert.equal(counts.alreadyRepairedByRule["drifted-edit"], 1);
+});
+
+test("--since counts only later entries, and knows the files that earlier ones show", () => {
+  const lines = readFileSync(stockFile, "utf8").split("\n");
+  const first = lines.findIndex((line) => line.includes("open(2)"));
+  const dated = (line, at) =>
+    line.replace(/"timestamp":"[^"]+"/, `"timestamp":"2026-0${at < first ? 1 : 3}-15T12:00:00Z"`);
+  writeFiles(sandbox.root, { "dated.jsonl": lines.map(dated).join("\n") });
+  const since = (when) => audit(`--since=${when}`, join(sandbox.root, "dated.jsonl")).models;
+  const { calls, wouldRepairFailed } = since("2026-02-01")[MODEL];
+  assert.deepEqual([calls, wouldRepairFailed], [6, 1]);
+  assert.deepEqual(since("2026-04-01"), {});
+  assert.deepEqual(audit("--since", "1d"), audit());
 });
 
 test("the table fits 80 columns, and no report holds content", () => {
   const { status, stdout, stderr } = run("audit");
   assert.deepEqual([status, stderr], [0, ""]);
-  assert.match(stdout, /Failed calls +9\n/);
+  assert.match(
+    stdout,
+    /pro\n {2}With the extension, 2 runs would not have stopped,\n {2}3 round trips would have been/,
+  );
+  assert.match(stdout, /gpt-5.5\n.*\n.*out of scope.*\/deepseek-tools on/);
+  assert.match(stdout, /Failed calls +10\n/);
+  assert.doesNotMatch(stdout, / 0$/m);
   assert.ok(stdout.split("\n").every((line) => line.length <= 80));
   assert.ok(!(stdout + JSON.stringify(audit())).includes(SECRET));
 });
@@ -137,6 +169,8 @@ test("help, version and mistakes", () => {
   for (const [args, code, message] of [
     [["audit", stockFile, "no-such-folder"], 1, /no-such-folder does not exist/],
     [["audit", "--jsno"], 2, /Unknown option "--jsno"/],
+    [["audit", "--since", "01/02/2026"], 2, /--since takes a date .*, not "01\/02\/2026"/],
+    [["audit", "--since"], 2, /--since takes a date/],
     [["adit"], 2, /Unknown command "adit"/],
   ]) {
     const { status, stdout, stderr } = run(...args);

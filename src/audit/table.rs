@@ -4,22 +4,22 @@ use std::cmp::Reverse;
 
 use super::findings::{Findings, Model};
 
+const OUT_OF_SCOPE: &str = "  It is out of scope. To cover it, select it in Pi and run /deepseek-tools on,\n  \
+    or list it in the `models` setting.";
+
 impl Findings {
     pub fn table(&self) -> String {
         let mut models: Vec<_> = self.models.iter().collect();
-        models.sort_by_key(|(_, model)| Reverse(model.calls));
+        models.sort_by_key(|(_, model)| Reverse((model.runs_saved + model.round_trips_saved, model.calls)));
         let mut sections = vec![self.sources()];
-        sections.extend(models.iter().map(|(name, model)| model.table(name)));
+        sections.extend(models.iter().flat_map(|(name, model)| model.sections(name)));
         if models.is_empty() {
             sections.push("No replies of a model were found.".into());
-        } else if models.iter().any(|(_, model)| !model.in_scope && model.would_repair + model.dead_replies > 0) {
-            sections.push("To cover a model that is out of scope, add it to PI_DEEPSEEK_TOOLS_MODELS.".into());
         }
         sections.join("\n\n")
     }
 
     fn sources(&self) -> String {
-        let some = |count: u64, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         let skipped = [(self.damaged_lines, "damaged line"), (self.unreadable_files, "unreadable file")];
         let skipped = skipped.into_iter().filter(|&(count, _)| count > 0);
         let skipped = skipped.map(|(count, noun)| format!(" Skipped {}.", some(count, noun)));
@@ -27,47 +27,87 @@ impl Findings {
     }
 }
 
-fn row(name: &str, count: u64) -> String {
-    format!("  {name:<44}{count:>9}")
+fn some(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The rows that are not zero, under a title if there is one.
+fn rows<N: AsRef<str>>(title: Option<&str>, counts: impl IntoIterator<Item = (N, u64)>) -> Option<String> {
+    let counts = counts.into_iter().filter(|(_, count)| *count > 0);
+    let mut lines: Vec<_> = counts.map(|(name, count)| format!("  {:<48}{count:>9}", name.as_ref())).collect();
+    lines.first()?;
+    lines.splice(..0, title.map(|title| format!("  {title}")));
+    Some(lines.join("\n"))
 }
 
 impl Model {
-    fn table(&self, name: &str) -> String {
-        let mut lines = vec![format!("{name} ({})", if self.in_scope { "in scope" } else { "out of scope" })];
+    fn sections(&self, name: &str) -> impl Iterator<Item = String> {
+        let mut answer = vec![name.to_owned(), format!("  {}", self.answer())];
+        answer.extend((!self.in_scope).then(|| OUT_OF_SCOPE.into()));
+        let already = self.already_repaired_by_rule.iter().map(|(rule, count)| (rule, *count));
+        let already = rows(Some("Already repaired, by rule"), already);
+        [Some(answer.join("\n")), self.counts(), self.by_rule(), already, self.left_out()].into_iter().flatten()
+    }
+
+    fn answer(&self) -> String {
+        let clauses = [
+            (self.runs_saved, "run", "would not have stopped"),
+            (self.round_trips_saved, "round trip", "would have been saved"),
+            (self.runs_ended, "stuck run", "would have been ended"),
+            (self.would_hold_back_working, "call", "that ran would have been refused or asked about"),
+        ];
+        let clauses = clauses.into_iter().filter(|(count, ..)| *count > 0);
+        let clauses: Vec<_> = clauses.map(|(count, noun, rest)| format!("{} {rest}", some(count, noun))).collect();
+        let already = (self.already_repaired > 0).then(|| some(self.already_repaired, "call"));
+        let would = match (&clauses[..], &already) {
+            ([], Some(calls)) => return format!("The extension has repaired {calls}."),
+            ([], None) => return "The extension would have saved no run and no round trip.".into(),
+            ([only], _) => only.clone(),
+            ([first @ .., last], _) => format!("{}\n  and {last}", first.join(",\n  ")),
+        };
+        let already = already.map(|calls| format!("\n  It has already repaired {calls}.")).unwrap_or_default();
+        format!("With the extension, {would}.{already}")
+    }
+
+    fn counts(&self) -> Option<String> {
         let counts = [
             ("Replies", self.replies),
             ("Calls", self.calls),
             ("Failed calls", self.failed_calls),
-            ("  of which would be repaired", self.would_repair_failed),
+            ("  of which would have worked", self.would_repair_failed),
             ("Would repair, in all", self.would_repair),
             ("Would refuse", self.would_refuse),
+            ("Would ask about", self.would_ask),
             ("Leaked markup", self.leaked_markup),
             ("Dead replies", self.dead_replies),
             ("Steps announced but not taken", self.announced_steps),
+            ("Streams that broke off", self.stream_errors),
             ("Loops", self.loops),
             ("Endless replies", self.endless_replies),
             ("Dead summaries", self.dead_summaries),
             ("Already repaired by the extension", self.already_repaired),
             ("Already refused by the extension", self.already_refused),
         ];
-        lines.extend(counts.map(|(name, count)| row(name, count)));
+        rows(None, counts)
+    }
 
-        if !self.rules.is_empty() {
-            lines.push(format!("\n  {:<27}{:>13}{:>13}", "Rule", "would repair", "would refuse"));
-            let mut rules: Vec<_> = self.rules.iter().collect();
-            rules.sort_by_key(|(_, counts)| Reverse(counts.repaired + counts.refused));
-            lines.extend(
-                rules.iter().map(|(rule, counts)| format!("  {rule:<27}{:>13}{:>13}", counts.repaired, counts.refused)),
-            );
-        }
+    fn by_rule(&self) -> Option<String> {
+        let counts = self.rules.iter().flat_map(|(rule, counts)| {
+            let deeds = [("repair", counts.repaired), ("refuse", counts.refused), ("ask", counts.asked)];
+            deeds.map(|(verb, count)| (format!("{rule:<27}would {verb}"), count))
+        });
+        let mut counts: Vec<_> = counts.collect();
+        counts.sort_by_key(|(_, count)| Reverse(*count));
+        rows(Some("By rule"), counts)
+    }
 
+    fn left_out(&self) -> Option<String> {
         let not_judged = &self.not_judged;
-        if not_judged.failed_edits + not_judged.calls_without_schema > 0 {
-            lines.push("\n  Not judged".into());
-            lines.push(row("Failed edits (the files may have changed)", not_judged.failed_edits));
-            lines.push(row("Calls to tools whose schema is not saved", not_judged.calls_without_schema));
-            lines.extend(not_judged.tools_without_schema.iter().map(|(tool, &calls)| row(&format!("  {tool}"), calls)));
-        }
-        lines.join("\n")
+        let totals = [
+            ("Failed edits whose file is not shown well enough".into(), not_judged.failed_edits),
+            ("Calls to tools whose schema is not saved".into(), not_judged.calls_without_schema),
+        ];
+        let tools = not_judged.tools_without_schema.iter().map(|(tool, &calls)| (format!("  {tool}"), calls));
+        rows(Some("Not judged"), totals.into_iter().chain(tools))
     }
 }

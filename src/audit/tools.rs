@@ -1,69 +1,75 @@
-//! The tools that a conversation's model could call.
+//! The tools that a saved conversation's model could call.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::num::NonZeroUsize;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
 
 use lru::LruCache;
 use once_cell::sync::Lazy;
-use serde::Deserialize;
+use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
 use super::entry::Message;
-use crate::repair::{Provenance, ToolSpec, Toolbox};
+use crate::conversation::{ListedTool, Tools};
+use crate::host::PI;
+use crate::repair::Provenance;
+use crate::value::{Object, Value};
 
-const KEPT_TOOLBOXES: NonZeroUsize = NonZeroUsize::new(16).unwrap();
+const KEPT_LISTS: NonZeroUsize = NonZeroUsize::new(16).unwrap();
 
 /// Each tool's schema by its name.
 type Schemas = BTreeMap<String, String>;
 
 /// Older files declare no tools. Their calls are judged by the schemas of today's Pi.
 static PI_TOOLS: Lazy<Schemas> = Lazy::new(|| {
-    let tools: BTreeMap<String, &RawValue> = serde_json::from_str(crate::host::PI.own_tools).expect("valid JSON");
+    let tools: BTreeMap<String, &RawValue> = serde_json::from_str(PI.own_tools).expect("valid JSON");
     tools.into_iter().map(|(name, schema)| (name, schema.get().to_owned())).collect()
 });
 
 /// Most conversations have the same tools, whose schemas are then compiled once.
-pub struct Toolboxes(Mutex<LruCache<Schemas, Arc<Toolbox>>>);
+pub struct SharedTools(Mutex<LruCache<Schemas, Tools>>);
 
-impl Default for Toolboxes {
+impl Default for SharedTools {
     fn default() -> Self {
-        Self(Mutex::new(LruCache::new(KEPT_TOOLBOXES)))
+        Self(Mutex::new(LruCache::new(KEPT_LISTS)))
     }
 }
 
-impl Toolboxes {
-    fn get(&self, schemas: &Schemas) -> Arc<Toolbox> {
-        let spec = |(name, parameters): (&String, &String)| ToolSpec {
-            name: name.clone(),
-            parameters: parameters.clone(),
-            provenance: if PI_TOOLS.contains_key(name) { Provenance::BuiltIn } else { Provenance::Extension },
-            ..ToolSpec::default()
+impl SharedTools {
+    pub fn of(&self, saved: &SavedTools) -> Tools {
+        let list = |is_built_in: &dyn Fn(&str) -> bool| {
+            let listed = saved.schemas().iter().map(|(name, parameters)| ListedTool {
+                name: name.clone(),
+                parameters: parameters.clone(),
+                built_in: is_built_in(name),
+                ..ListedTool::default()
+            });
+            Tools::new(&PI, listed.collect(), false, PathBuf::new())
         };
-        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        Arc::clone(kept.get_or_insert_ref(schemas, || Arc::new(Toolbox::new(schemas.iter().map(spec)))))
+        // A file does not say whose a tool is, so one that looks like Pi's is taken to be.
+        let build = || {
+            let unowned = list(&|_| false);
+            list(&|name| unowned.toolbox().named(name).is_some_and(|it| it.spec.provenance == Provenance::Lookalike))
+        };
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_ref(saved.schemas(), build).clone()
     }
 }
 
-pub struct Tools<'a> {
-    shared: &'a Toolboxes,
+#[derive(Default)]
+pub struct SavedTools {
     declared: Option<Schemas>,
-    toolbox: Option<Arc<Toolbox>>,
+    /// Undeclared tools that have run a call which Pi's tool of that name could not: a fork's, or an extension's.
+    pub unlike_pis: HashSet<String>,
 }
 
-impl<'a> Tools<'a> {
-    pub fn new(shared: &'a Toolboxes) -> Self {
-        Self { shared, declared: None, toolbox: None }
-    }
-
+impl SavedTools {
     /// Applies a system message.
     pub fn declare(&mut self, message: &Message<'_>) {
         for tool in &message.tools_removed {
-            self.toolbox = None;
             self.declared.as_mut().map(|declared| declared.remove(&tool.name));
         }
         for tool in &message.tools_added {
-            self.toolbox = None;
             let schema = tool.parameters.map(RawValue::get).unwrap_or_default();
             self.declared.get_or_insert_default().insert(tool.name.clone(), schema.to_owned());
         }
@@ -81,19 +87,32 @@ impl<'a> Tools<'a> {
         self.schemas().contains_key(name)
     }
 
-    pub fn toolbox(&mut self) -> Arc<Toolbox> {
-        let toolbox = self.toolbox.take().unwrap_or_else(|| self.shared.get(self.schemas()));
-        Arc::clone(self.toolbox.insert(toolbox))
+    /// Whether arguments lack a field that the tool's schema requires.
+    pub fn lacks_required(&self, name: &str, arguments: &Object) -> bool {
+        lacks_required(&self.schema(name), arguments)
     }
 
-    /// Whether arguments lack a field that the tool's schema requires.
-    pub fn lacks_required(&self, name: &str, arguments: &str) -> bool {
-        #[derive(Deserialize)]
-        struct Schema {
-            required: Vec<String>,
-        }
-        let schema = self.schemas().get(name).and_then(|schema| serde_json::from_str::<Schema>(schema).ok());
-        let fields = serde_json::from_str::<BTreeMap<String, &RawValue>>(arguments).ok();
-        schema.zip(fields).is_some_and(|(schema, fields)| schema.required.iter().any(|key| !fields.contains_key(key)))
+    /// Whether arguments have the fields of the tool's schema and no others, whatever their values.
+    pub fn has_layout(&self, name: &str, arguments: &Object) -> bool {
+        has_layout(&self.schema(name), arguments)
     }
+
+    fn schema(&self, name: &str) -> Json {
+        self.schemas().get(name).and_then(|schema| serde_json::from_str(schema).ok()).unwrap_or_default()
+    }
+}
+
+fn lacks_required(schema: &Json, object: &Object) -> bool {
+    schema["required"].as_array().into_iter().flatten().filter_map(Json::as_str).any(|key| object.get(key).is_none())
+}
+
+fn has_layout(schema: &Json, object: &Object) -> bool {
+    fn fits(schema: &Json, value: &Value) -> bool {
+        match value {
+            Value::Object(object) => schema["type"] == "object" && has_layout(schema, object),
+            Value::Array(items) => schema["type"] == "array" && items.iter().all(|item| fits(&schema["items"], item)),
+            _ => !schema.is_null(),
+        }
+    }
+    !lacks_required(schema, object) && object.0.iter().all(|(key, value)| fits(&schema["properties"][key], value))
 }

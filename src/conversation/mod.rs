@@ -148,6 +148,11 @@ impl Conversation {
         repair::judge_call(self.tools.toolbox(), call, &self.options())
     }
 
+    /// The same, with other files than the conversation's own.
+    pub fn judge_call_in(&self, project: &Project, call: Call) -> Verdict {
+        repair::judge_call(self.tools.toolbox(), call, &Options { project: Some(project), ..self.options() })
+    }
+
     /// What to append to the system prompt.
     pub fn guidance(&self) -> Option<&str> {
         self.features.guidance.then(|| self.tools.guidance())?

@@ -26,11 +26,19 @@ impl DiskEntry {
 #[derive(Debug, Clone)]
 pub struct Project {
     root: PathBuf,
+    /// A path and its text, which stand in for the disk.
+    only_file: Option<(PathBuf, String)>,
 }
 
 impl Project {
     pub fn new(root: impl Into<PathBuf>) -> Self {
-        Self { root: root.into() }
+        Self { root: root.into(), only_file: None }
+    }
+
+    /// A project that is one file in memory, for judging an edit of a file as it once was.
+    pub fn of_one_file(path: &str, text: String) -> Self {
+        let nowhere = Self::new("");
+        Self { only_file: Some((nowhere.resolve(path), text)), ..nowhere }
     }
 
     pub fn root(&self) -> &Path {
@@ -55,6 +63,9 @@ impl Project {
     /// The text of a regular UTF-8 file. A pipe or a device could block for ever, so it is not opened.
     pub fn read(&self, path: &str) -> Option<String> {
         let path = self.resolve(path);
+        if let Some((only, text)) = &self.only_file {
+            return (*only == path).then(|| text.clone());
+        }
         let metadata = fs::metadata(&path).ok()?;
         (metadata.is_file() && metadata.len() <= LARGEST_FILE).then(|| fs::read_to_string(path).ok())?
     }
@@ -70,6 +81,12 @@ mod tests {
         assert_eq!(project.resolve("./a/../b/"), Path::new("/work/b"));
         assert_eq!(project.resolve("../../c"), Path::new("/c"));
         assert_eq!(project.resolve("~/d"), std::env::home_dir().unwrap().join("d"));
+    }
+
+    #[test]
+    fn a_file_in_memory_hides_the_disk() {
+        let project = Project::of_one_file("./a", "text".into());
+        assert_eq!([project.read("a"), project.read("Cargo.toml")], [Some("text".into()), None]);
     }
 
     #[test]
