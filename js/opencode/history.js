@@ -29,10 +29,20 @@ export async function catchUp(sessions, sessionID, session, messages) {
 
   // Results have no id, and those after the last message have been heard with it.
   const first = messages.findIndex(({ role }, index) => index > last && role !== "tool");
-  for (const { role, content } of first < 0 ? [] : messages.slice(first)) {
+  const fresh = first < 0 ? [] : messages.slice(first);
+  const results = fresh.flatMap(({ content }) => content.flatMap(resultOf));
+  const heldBack = new Set(results.filter(({ ran }) => !ran).map(({ id }) => id));
+  for (const { role, content } of fresh) {
     if (role === "user") conversation.prompt(textOf(content));
     if (role === "system") conversation.instructions(textOf(content));
-    if (role === "assistant" && !wasHeard) conversation.recallReply(route, content.flatMap(callBlock), []);
+    if (role === "assistant" && !wasHeard) {
+      const calls = content.flatMap(callBlock);
+      conversation.recallReply(
+        route,
+        calls,
+        calls.map(([, id]) => id).filter((id) => heldBack.has(id)),
+      );
+    }
     for (const result of content.flatMap(resultOf)) {
       // The conversation ignores a result that a hook has given it already.
       if (wasHeard) conversation.result(result);
@@ -62,9 +72,12 @@ const callBlock = (part) => (part.type === "tool-call" ? [["call", part.id, part
 function resultOf(part) {
   if (part.type !== "tool-result") return [];
   const { type, value } = part.result;
-  const failed = type === "error";
-  const text = type === "text" || type === "content" ? textOf(Object(part.result).value) : JSON.stringify(value);
-  return [{ id: part.id, text, failed, ran: !failed }];
+  if (type !== "error") {
+    const text = type === "json" ? JSON.stringify(value) : textOf(Object(part.result).value);
+    return [{ id: part.id, text, failed: false, ran: true }];
+  }
+  const { error } = Object(value);
+  return [{ id: part.id, text: String(error?.message), failed: true, ran: error?.type === "tool.execution" }];
 }
 
 /**

@@ -8,7 +8,7 @@ use super::reply::as_sent;
 use crate::guard::{Action, GuardStep};
 use crate::hints::Failure;
 use crate::history::Origin;
-use crate::host::Role;
+use crate::host::{Mishap, Role};
 use crate::repair::{Call, Tool};
 use crate::value::{Object, Value};
 
@@ -32,8 +32,10 @@ pub struct ResultAnswer {
 }
 
 impl Conversation {
-    pub fn result(&mut self, result: CallResult<'_>) -> ResultAnswer {
+    pub fn result(&mut self, mut result: CallResult<'_>) -> ResultAnswer {
         let Some(call) = self.close_call(&result) else { return ResultAnswer::default() };
+        // Some hosts validate inside the tool, and only the error's text tells.
+        result.ran &= !result.failed || (self.host.mishap)(&call.tool, &result.text) != Some(Mishap::Invalid);
         let hint = (result.failed && self.features.recovers()).then(|| self.hint(&call, &result)).flatten();
         let step = self.guard_result(&call, &result);
         let note = step
