@@ -10,7 +10,11 @@ pub fn is_space(c: char) -> bool {
 }
 
 pub fn skip_space(text: &str, at: usize) -> usize {
-    text.len() - text[at..].trim_start_matches(is_space).len()
+    text.get(at..).map_or(at, |rest| text.len() - rest.trim_start_matches(is_space).len())
+}
+
+pub fn opens_comment(text: &str) -> bool {
+    ["/*", "//", "# "].iter().any(|opening| text.starts_with(opening))
 }
 
 /// The comment that `text` starts with. One that nothing ends is none: it could hide the rest of the call.
@@ -57,7 +61,7 @@ pub fn key(text: &str, at: usize) -> Option<Key<'_>> {
     let colon_after = |at| Some(skip_space(text, at)).filter(|colon| bytes.get(*colon) == Some(&b':'));
     let start = at + usize::from(quote_at(at).is_some());
 
-    if let Some((name, length)) = curly_string(&text[at..text.floor_char_boundary(at + LONGEST_KEY)]) {
+    if let Some((name, length)) = curly_string(text.get(at..text.floor_char_boundary(at + LONGEST_KEY))?) {
         return Some(Key { name, quoting: Quoting::Both, end: colon_after(at + length)? + 1 });
     }
     if let Some(quote) = quote_at(at)

@@ -11,6 +11,8 @@ pub struct Endings {
     at: usize,
     /// Inside a pair of inner quotes.
     within_pair: bool,
+    /// After an odd number of `"""`. They stand outside the pairs, since an edit may hold only one end of a docstring.
+    within_triple: bool,
     /// Braces that the string itself has opened; `None` once it closes one that it did not open.
     braces: Option<usize>,
     /// One bit for each bracket that is open, set if it touches an inner quote, as in `d["k` or `f"{`.
@@ -22,7 +24,15 @@ pub struct Endings {
 impl Endings {
     /// `start` is just past the opening quote.
     pub fn new(start: usize) -> Self {
-        Self { start, at: start, within_pair: false, braces: Some(0), quoted_brackets: 0, repaired: false }
+        Self {
+            start,
+            at: start,
+            within_pair: false,
+            within_triple: false,
+            braces: Some(0),
+            quoted_brackets: 0,
+            repaired: false,
+        }
     }
 
     /// How far the text has been read.
@@ -37,10 +47,12 @@ impl Endings {
             if self.at > self.start && !self.pass_quote(text, self.at - 1, guide) {
                 return None;
             }
-            let quote = self.advance_to_quote(bytes)?;
+            let mut quote = self.advance_to_quote(bytes)?;
+            while self.is_triple(text, quote) {
+                (self.within_triple, self.repaired, self.at) = (!self.within_triple, true, quote + 3);
+                quote = self.advance_to_quote(bytes)?;
+            }
             let after = lexis::skip_space(text, quote + 1);
-            let could_close = matches!(bytes.get(after), Some(b',' | b'}' | b']'))
-                || (after > quote + 1 && lexis::key(text, after).is_some());
             // Inside a bracket of its own, the string may go on: cut off after its own `"}`, or with a key of its own.
             let may_go_on = || {
                 let next_key = lexis::key(text, lexis::skip_space(text, after + 1));
@@ -52,10 +64,16 @@ impl Endings {
             let may_be_cut =
                 || bytes[after..].iter().all(|byte| b"} \n".contains(byte)) && awaits_quote(&text[self.start..quote]);
             let is_inner = || self.within_pair || (self.quoted_brackets != 0 && may_go_on()) || may_be_cut();
-            if could_close && !(self.repaired && is_inner()) {
+            if could_close(text, quote) && !(self.repaired && is_inner()) {
                 return Some(quote);
             }
         }
+    }
+
+    /// Three quotes that could end the string may as well be `""` and its own.
+    fn is_triple(&self, text: &str, quote: usize) -> bool {
+        let Some(rest) = text[quote..].strip_prefix(r#"""""#).filter(|_| !self.within_pair) else { return false };
+        self.within_triple || !(rest.starts_with('"') || could_close(text, quote + 2))
     }
 
     fn advance_to_quote(&mut self, bytes: &[u8]) -> Option<usize> {
@@ -106,6 +124,11 @@ impl Endings {
         self.repaired = true;
         true
     }
+}
+
+fn could_close(text: &str, quote: usize) -> bool {
+    let after = lexis::skip_space(text, quote + 1);
+    text[after..].starts_with([',', '}', ']']) || (after > quote + 1 && lexis::key(text, after).is_some())
 }
 
 /// Whether a `"}` after `content` may be its own: a string starts there, as in `c == "}`, or the last line has left a

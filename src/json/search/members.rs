@@ -112,8 +112,7 @@ impl Search<'_> {
     pub(super) fn rest(&mut self, state: &mut State) -> Progress {
         let rest = &self.text[state.at..];
         let after_comma = lexis::skip_space(self.text, state.at + usize::from(rest.starts_with(',')));
-        let is_object =
-            !matches!(self.tokens.iter().find(|token| !matches!(token, Token::Guess)), Some(Token::OpenArray));
+        let is_object = !matches!(self.tokens.first(), Some(Token::OpenArray));
         if rest.is_empty() {
             return Ok(true);
         } else if rest.starts_with(['}', ']']) {

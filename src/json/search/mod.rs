@@ -59,6 +59,8 @@ struct Liberties {
     after_quotes: bool,
     /// What follows that string needed a repair too, as a cut after the content's own `"}}` or `",}` would.
     mended_end: bool,
+    /// A comment such as `/* ... */` stands for something that was left out.
+    elision: bool,
 }
 
 impl Liberties {
@@ -117,7 +119,8 @@ impl<'a> Search<'a> {
             match self.follow(&mut state) {
                 Ok(()) if state.liberties.brackets && (state.liberties.misplaced_key || state.liberties.stray_key) => {}
                 Ok(()) => {
-                    self.tokens.extend(state.liberties.mended_end.then_some(Token::Guess));
+                    let is_guess = state.liberties.mended_end || state.liberties.elision;
+                    self.tokens.extend(is_guess.then_some(Token::Guess));
                     // Building and judging a reading takes a few passes over the text.
                     self.spend(4 * self.text.len())?;
                     return Ok(Some(&self.tokens));
@@ -168,7 +171,7 @@ impl<'a> Search<'a> {
         loop {
             state.at = lexis::skip_space(self.text, state.at);
             let rest = &self.text[state.at..];
-            if self.repair_quotes || !rest.starts_with(['/', '#']) {
+            if self.repair_quotes || !lexis::opens_comment(rest) {
                 return Ok(());
             }
             let Some(comment) = lexis::comment(rest) else { return self.spend(rest.len()) };
@@ -176,10 +179,9 @@ impl<'a> Search<'a> {
             // An unquoted `/**/*.md` is a value.
             if matches!(state.next, Next::Value) && !comment.contains(' ') && !after.starts_with(['"', '\'', '{', '['])
             {
-                return Ok(());
+                return self.spend(comment.len());
             }
-            // `/* ... */` stands for something that was left out.
-            self.tokens.extend(has_ellipsis(comment).then_some(Token::Guess));
+            state.liberties.elision |= has_ellipsis(comment);
             state.at += comment.len();
         }
     }

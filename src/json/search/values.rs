@@ -78,7 +78,7 @@ impl Search<'_> {
         let after = lexis::skip_space(self.text, state.at + length);
         let word = &rest[..length];
         let ends_here = self.text[after..].chars().next().is_none_or(|c| ends.contains(c))
-            || ["//", "/* ", "# "].iter().any(|comment| self.text[after..].starts_with(comment));
+            || lexis::opens_comment(&self.text[after..]);
         if (ends_here || self.key_at(after).is_some()) && lexis::literal(word).is_some() {
             // For a field that takes only text, Python's `True` could as well be the word.
             let schema = self.guide.schema();

@@ -74,8 +74,10 @@ fn with_breaking_brackets_escaped(sent: &str) -> Option<String> {
         let at = error.span().start.offset;
         let up_to_error = &pattern[..pattern.ceil_char_boundary(at + 1)];
         let bracket = match error.kind() {
-            ErrorKind::GroupUnclosed | ErrorKind::GroupUnopened | ErrorKind::ClassUnclosed => at,
-            ErrorKind::RepetitionCountUnclosed => at,
+            ErrorKind::GroupUnclosed
+            | ErrorKind::GroupUnopened
+            | ErrorKind::ClassUnclosed
+            | ErrorKind::RepetitionCountUnclosed => at,
             ErrorKind::RepetitionCountDecimalEmpty => pattern[..at].rfind('{')?,
             ErrorKind::RepetitionMissing if up_to_error.ends_with("(*") => at - 1,
             ErrorKind::RepetitionMissing if up_to_error.ends_with('{') => at,

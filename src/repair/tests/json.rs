@@ -25,7 +25,7 @@ fn reads_loose_syntax() {
         r#"[{"pattern": "a b", "ignoreCase": true}]"#,
         r#"{{"pattern": "a b", "ignoreCase": true}}"#,
         r#""pattern": "a b", "ignoreCase": true}"#,
-        r#"{“pattern”: “a b”, ‘ignoreCase’: true},"#,
+        "{“pattern”: “a b”, ‘ignoreCase’: true},",
         "{\"pattern\":\u{a0}/* text */ \"a b\", # any case\n\"ignoreCase\": true // yes\n} // done",
         r#"{"pattern": "a b"}, "ignoreCase": true}"#,
         r#"{"pattern": "a b", "ignoreCase": true}}]"#,
@@ -66,6 +66,9 @@ fn reads_unescaped_quotes() {
         r#"echo "ripe figs" > a"#,
         r#""quoted""#,
         r#"x = """#,
+        r#""""Weigh it.""""#,
+        r#"def f(): """Weigh "it" first"#,
+        r#"f("""a""", "b")"#,
         r#"print("a", "b")"#,
         r#"if (a === "x") {"#,
         r#"{"name": "x", "path": "y", "list": ["a", "b"]}"#,
@@ -158,7 +161,8 @@ fn refuses_text_with_no_reading_or_two() {
         r#"("ls")}"#,
         r#"-- list "ls"}"#,
         "ls /* list */}",
-        r#"“echo “a””}"#,
+        "“echo “a””}",
+        r#""a = """b"""}"#,
         r#""echo "a\tb""}"#,
     ] {
         let verdict = judge("bash", &format!(r#"{{"command": {command}"#));

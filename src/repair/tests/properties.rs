@@ -42,6 +42,39 @@ fn code() -> impl Strategy<Value = String> {
     prop::collection::vec(prop::sample::select(pieces.to_vec()), 1..5).prop_map(|pieces| pieces.concat())
 }
 
+fn scraps() -> impl Strategy<Value = String> {
+    let pieces = [
+        "\"",
+        "\" ",
+        "'",
+        "“",
+        "”",
+        "‘",
+        "é",
+        "é:",
+        "\u{3000}",
+        "\\",
+        "\\n",
+        "\n",
+        "{",
+        "}",
+        "[",
+        "]",
+        "(",
+        ")",
+        ",",
+        ":",
+        "/*",
+        "*/",
+        "//",
+        "# ",
+        "1",
+        "\"path\": ",
+        "</a>",
+    ];
+    prop::collection::vec(prop::sample::select(pieces.to_vec()), 0..8).prop_map(|pieces| pieces.concat())
+}
+
 pub fn sample<S: Strategy<Value = String>>(text: fn() -> S) -> impl Strategy<Value = Sample> {
     let path = || "[a-z]{1,5}\\.md";
     let edits =
@@ -188,6 +221,16 @@ proptest! {
         for (cut, _) in text.char_indices().skip(1).chain([(text.len(), ' ')]) {
             let ran = runs_as(name, &text[..cut]);
             prop_assert!(ran.is_empty() || ran == [Value::from(&meant)], "{}", &text[..cut]);
+        }
+    }
+
+    #[test]
+    fn any_text_is_judged(texts in prop::collection::vec(scraps(), 5)) {
+        for (name, opening) in [("tag", "{\"paths\": "), ("tag", "{\"paths\": [\"a"), ("write", "{\"content\": \"[\"a\"")] {
+            for text in &texts {
+                let text = Text::Owned(format!("{opening}{text}"));
+                prop_assert_ne!(judge_with(name, Arguments::Text(text.clone()), true).status, Status::Unjudged, "{:?}", text);
+            }
         }
     }
 

@@ -41,6 +41,7 @@ fn written(text: &str) -> Vec<String> {
 fn check(escape: fn(&str) -> String) {
     let (mut right, mut wrong) = (0, Vec::new());
     let open = |source: &str| format!(r#"{{"path": "a", "content": "{}"#, escape(source));
+    let closer = regex::Regex::new(r#""[\s,\]]*\}"#).unwrap();
     for source in snippets() {
         let whole = open(&source) + "\"}";
         match &written(&whole)[..] {
@@ -48,10 +49,10 @@ fn check(escape: fn(&str) -> String) {
             [content] if *content == source => right += 1,
             _ => wrong.push(whole),
         }
-        // Only a cut after a closer can look whole. One after the source's first quote needs no repair, and cannot be seen.
+        // Only a cut after a `"}` can look whole. One after the source's first quote needs no repair, and cannot be seen.
         let cuts = source.match_indices(['}', ']', ',', '>', '\n']).map(|(at, _)| &source[..=at]);
         let can_be_seen = |cut: &&str| {
-            cut.contains('}') && cut.trim_end_matches(['}', ']', ',', ' ', '\n']).trim_end_matches('"').contains('"')
+            closer.is_match(cut) && cut.trim_end_matches(['}', ']', ',', ' ', '\n']).trim_end_matches('"').contains('"')
         };
         wrong.extend(cuts.filter(can_be_seen).map(open).filter(|cut| !written(cut).is_empty()));
     }
