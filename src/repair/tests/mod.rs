@@ -73,13 +73,18 @@ pub fn parsed(text: &str) -> Value {
     Value::from(&serde_json::from_str::<Json>(text).unwrap())
 }
 
-/// Judges the text as it is and, if it is valid JSON, as a host would parse it. The two must agree.
+/// Judges the text as it is and, if it is valid JSON, as a host would parse it. The two must agree, though the
+/// host may be left to reject what it parsed.
 #[track_caller]
 pub fn judge(name: &str, text: &str) -> Verdict {
     let verdict = judge_with(name, Arguments::Text(Text::Owned(text.into())), true);
     if let Ok(json @ Json::Object(_)) = serde_json::from_str(text) {
         let arguments = Arguments::Parsed(Value::from(&json).into_object().unwrap(), Some(Text::Owned(text.into())));
-        assert_eq!(judge_with(name, arguments, true), verdict, "{text}");
+        let by_host = judge_with(name, arguments, true);
+        match (&by_host.status, &verdict.status) {
+            (Status::Invalid(left), Status::Refused(refused)) => assert_eq!(left, refused),
+            _ => assert_eq!(by_host, verdict, "{text}"),
+        }
     }
     verdict
 }
@@ -177,7 +182,7 @@ fn refusals_name_the_field_and_echo_no_value() {
             Arguments::Parsed(Value::from(&json).into_object().unwrap(), Some(Text::Owned(text.into())))
         });
         match judge_with(name, arguments, true).status {
-            Status::Refused(reason) => reason,
+            Status::Refused(reason) | Status::Invalid(reason) => reason,
             other => panic!("{text}: {other:?}"),
         }
     };
