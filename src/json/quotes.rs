@@ -61,8 +61,12 @@ impl Endings {
                     |key| !guide.knows(key.name),
                 )
             };
-            let may_be_cut =
-                || bytes[after..].iter().all(|byte| b"} \n".contains(byte)) && awaits_quote(&text[self.start..quote]);
+            // A call that opens on one line does not put its last brace on another, as code does.
+            let closes_block = || text[quote..].trim_end().contains('\n') && !text[1..].starts_with(['\n', '\r']);
+            let may_be_cut = || {
+                bytes[after..].iter().all(|byte| b"} \r\n".contains(byte))
+                    && (awaits_quote(&text[self.start..quote]) || closes_block())
+            };
             let is_inner = || self.within_pair || (self.quoted_brackets != 0 && may_go_on()) || may_be_cut();
             if could_close(text, quote) && !(self.repaired && is_inner()) {
                 return Some(quote);
@@ -113,13 +117,14 @@ impl Endings {
         let after = lexis::skip_space(text, quote + 1);
         let next = bytes.get(after).copied().unwrap_or_default();
         let is_inch_mark = before.is_ascii_digit() && after > quote + 1 && next.is_ascii_alphabetic();
+        let is_character = before == b'\'' && bytes.get(quote + 1) == Some(&b'\'');
         let reads_as_end = b",;}]+/".contains(&next) || (next == b'"' && after > quote + 1);
         let reads_as_opening = quote == self.start || b"([{=,: ".contains(&before);
         let is_triple_quote = quote == self.start && next == b'"' && bytes.get(after + 1) != Some(&b'"');
         if !self.within_pair && ((reads_as_end && !reads_as_opening) || is_triple_quote) {
             return false;
         }
-        self.within_pair ^= self.within_pair || !is_inch_mark;
+        self.within_pair ^= self.within_pair || !(is_inch_mark || is_character);
         self.quoted_brackets |= u64::from(matches!(before, b'{' | b'['));
         self.repaired = true;
         true
