@@ -49,7 +49,7 @@ impl Conversation {
 
     pub(super) fn guard_result(&mut self, call: &OpenCall, result: &CallResult<'_>) -> Option<GuardStep> {
         let with_attachments = (!result.attachments.is_empty()).then(|| [&result.text, result.attachments].concat());
-        self.guards.result(&Exchange {
+        let step = self.guards.result(&Exchange {
             tool: &call.tool,
             effect: self.tools.toolbox().named(&call.tool).map_or(Effect::Other, effect_of),
             arguments: &call.arguments,
@@ -57,7 +57,8 @@ impl Conversation {
             failed: result.failed,
             ran: result.ran,
             is_last: self.memory.open.is_empty(),
-        })
+        });
+        step.filter(|step| !(self.host.notes_repeats && step.notes_same_call()))
     }
 }
 

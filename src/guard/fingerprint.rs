@@ -61,18 +61,18 @@ fn of_value(value: &Value, depth: usize) -> u64 {
 pub fn of_masked(output: &str) -> Option<u64> {
     let bytes = output.as_bytes();
     let mut hasher = FixedState::default().build_hasher();
-    let (mut hashed, mut at) = (0, 0);
+    let (mut unread, mut at) = (0, 0);
     while let Some(offset) = bytes[at..].iter().position(u8::is_ascii_digit) {
         let digit = at + offset;
         let start = digit - bytes[at..digit].iter().rev().take_while(|byte| byte.is_ascii_alphabetic()).count();
         at = end_of_word(bytes, digit);
         if changes_by_itself(output, start..at) {
-            bytes[hashed..start].hash(&mut hasher);
-            hashed = at;
+            bytes[unread..start].hash(&mut hasher);
+            unread = at;
         }
     }
-    (hashed > 0).then(|| {
-        bytes[hashed..].hash(&mut hasher);
+    (unread > 0).then(|| {
+        bytes[unread..].hash(&mut hasher);
         hasher.finish()
     })
 }

@@ -94,6 +94,6 @@ mod tests {
     #[test]
     fn only_a_command_that_ran_has_waited() {
         assert!(ran("bash", "sleep 1; false").fails("Exit code 1").with(waits));
-        assert!(!ran("shell", "sleep 1").is_refused("No such tool").with(waits));
+        assert!(!ran("shell", "sleep 1").bounces("No such tool").with(waits));
     }
 }

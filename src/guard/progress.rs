@@ -190,6 +190,14 @@ impl Progress {
     }
 }
 
+impl GuardStep {
+    /// Whether it is the note on a call made again and again, which some hosts give by themselves.
+    pub fn notes_same_call(&self) -> bool {
+        let [same_call, _] = NOTE_STARTS;
+        matches!(&self.action, Action::Note(text) if text.starts_with(same_call))
+    }
+}
+
 /// A result without a note of ours, which a saved conversation holds, and without the arguments that a host quotes
 /// below its reason for not running a call.
 fn telling_part<'a>(exchange: &Exchange<'a>) -> &'a str {

@@ -38,7 +38,7 @@ impl Played {
         Self { failed: true, ..self.gives(output) }
     }
 
-    pub fn is_refused(self, output: &str) -> Self {
+    pub fn bounces(self, output: &str) -> Self {
         Self { ran: false, ..self.fails(output) }
     }
 
@@ -91,7 +91,7 @@ fn a_repeat_is_noted_and_then_stopped() {
 fn a_loop_that_varies_is_noted_and_then_stopped() {
     assert_eq!(turns(|n| ran("grep", &format!("p{n}")).gives("a.md:1: pears")), [6, 22]);
     assert_eq!(turns(|n| ran("bash", &format!("rg p{n}")).gives("a.md:1: pears")), [6, 22]);
-    assert_eq!(turns(|n| ran("write", &format!("{n}")).is_refused(&format!("No path.\n\nReceived: {n}"))), [6, 10]);
+    assert_eq!(turns(|n| ran("write", &format!("{n}")).bounces(&format!("No path.\n\nReceived: {n}"))), [6, 10]);
     assert_eq!(turns(|n| ran("read", &format!("{}", n % 3)).gives(&format!("{}", n % 3))), [8, 24]);
 }
 
@@ -163,6 +163,7 @@ fn what_the_model_and_the_user_read() {
     for (varies, outcome) in [0, 1].into_iter().flat_map(|varies| [Played::fails, Played::gives].map(|to| (varies, to)))
     {
         let run = play(&mut Guards::default(), |n| vec![outcome(ran("grep", &format!("{}", n * varies)), "None")]);
+        assert_eq!(run[0].1.notes_same_call(), varies == 0);
         steps.extend(run.into_iter().map(|(_, step)| step));
     }
     let lines: Vec<_> = steps.iter().map(|step| format!("{}: {:?}", step.rule, step.action)).collect();
