@@ -4,7 +4,6 @@
 mod announcement;
 mod events;
 mod fingerprint;
-mod old;
 mod polling;
 mod progress;
 mod runaway;
@@ -16,7 +15,6 @@ pub mod summary;
 mod tests;
 
 pub use events::{Effect, EndedReply, Ending, Exchange, MadeCall};
-pub use old::{Step, loops, repetition, stalls, waiting};
 use progress::Progress;
 use runaway::Runaways;
 use stall::Stalls;
