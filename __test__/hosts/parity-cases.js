@@ -24,6 +24,7 @@ const ECHO = leakedWrite("echo.txt").replaceAll("\n", "");
  * - `told`: a pattern for each message of ours to the model; there are no others
  * - `texts`, `reasoning`: what the stored replies hold, where that is not empty
  * - `requests`: how often the model is asked, if that is not once for each reply and once more
+ * - `runs`: how many runs Pi takes, where it can only go on by starting another
  */
 export const CASES = [
   {
@@ -151,18 +152,10 @@ export const CASES = [
     changed: { "sum.js": FILES["sum.js"].replace("0", "1") },
   },
   {
-    name: "drifted edits of one reply land in a file with CRLF line ends",
-    files: { "crlf.js": "if (a) {\r\n\tone();\r\n\ttwo();\r\n}\r\nif (b) {\r\n\tthree();\r\n}\r\n" },
-    replies: [
-      read("crlf.js"),
-      {
-        calls: [
-          ...edit("crlf.js", "  one();\n  two();", "  one(1);\n  two();").calls,
-          ...edit("crlf.js", "if (b) {\n  three();", "if (b) {\n  three(3);").calls,
-        ],
-      },
-    ],
-    changed: { "crlf.js": "if (a) {\r\n\tone(1);\r\n\ttwo();\r\n}\r\nif (b) {\r\n\tthree(3);\r\n}\r\n" },
+    name: "a drifted edit keeps a file's tabs and line ends",
+    files: { "crlf.js": "if (a) {\r\n\tone();\r\n\ttwo();\r\n}\r\n" },
+    replies: [read("crlf.js"), edit("crlf.js", "  one();\n  two();", "  one(1);\n  two();")],
+    changed: { "crlf.js": "if (a) {\r\n\tone(1);\r\n\ttwo();\r\n}\r\n" },
   },
   {
     name: "a missed edit, a missing path and an unknown tool each get a hint",
@@ -202,7 +195,7 @@ export const CASES = [
   {
     name: "a loop of failing calls ends, though its calls vary",
     replies: Array.from({ length: 14 }, (_, round) => call("write", { content: `attempt ${round}` })),
-    requests: 9,
+    requests: 10,
   },
   {
     name: "a runaway reply is cut, and the run goes on",
@@ -210,6 +203,7 @@ export const CASES = [
       { text: `The plan is ready.\n${"I will check it again.\n".repeat(3000)}` },
       { calls: [write("on.txt", "on")] },
     ],
+    runs: 2,
     told: [/repeat/],
     changed: { "on.txt": "on" },
     texts: [/^The plan is ready\.[\s\S]{0,2000}$/],

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 import { startPi } from "../support/pi.js";
+import { readFiles } from "../support/sandbox.js";
 import { BOTH_ROUTES, installInDsh, ROUTES } from "./dsh.js";
 import { installInOpenCode, VERSIONS } from "./opencode.js";
 import { CASES, FILES } from "./parity-cases.js";
@@ -9,8 +10,14 @@ import { CASES, FILES } from "./parity-cases.js";
 const GUIDED = { selectionGuidance: true };
 
 async function pi() {
-  const { reset, prompt, stop } = await startPi();
-  return { stop, play: (files, replies) => reset({ files }).then(() => prompt(replies)) };
+  const { cwd, reset, prompt, next, stop } = await startPi();
+  async function play(files, replies, runs = 1) {
+    await reset({ files });
+    const { events, requests } = await prompt(replies);
+    while (events.filter(({ type }) => type === "agent_settled").length < runs) await next("agent_settled");
+    return { files: readFiles(cwd), requests };
+  }
+  return { stop, play };
 }
 
 async function openCode() {
@@ -79,7 +86,7 @@ for (const [name, start] of HOSTS) {
 
     for (const expected of CASES) {
       test(expected.name, async () =>
-        check(expected, await host.play({ ...FILES, ...expected.files }, expected.replies)),
+        check(expected, await host.play({ ...FILES, ...expected.files }, expected.replies, expected.runs)),
       );
     }
 
