@@ -70,6 +70,19 @@ test("a guard's stop is the turn's error, and the next message starts afresh", a
   assert.equal((await prompt([DEAD, FOREIGN], { sessionId })).files["new.txt"], "new");
 });
 
+test("a retry is logged as DSH's own are, so that its page drops the failed reply", async () => {
+  const { events } = await prompt([DEAD, BROKEN_OFF]);
+  const retries = dataOf(events, "llm/retry");
+  assert.deepEqual(
+    retries.map(({ failure }) => failure.message),
+    ["dead-reply", BROKEN_OFF.error],
+  );
+  assert.deepEqual(
+    dataOf(events, "llm/retry-started").map(({ retryId }) => retryId),
+    retries.map(({ retryId }) => retryId),
+  );
+});
+
 test("an exact repeat gets DSH's reminder and not ours too, and still ends", async () => {
   const { requests, results, ending } = await prompt(Array(30).fill(call("read", { file_path: "a.txt" })));
   assert.match(JSON.stringify(requests[3].messages), /You are repeating/);

@@ -64,10 +64,12 @@ export function followConversations(ctx, native, settings, notice) {
   // Outermost, or a policy that always retries would undo a guard's stop.
   ctx.on(
     "agent/request-error",
-    async ({ agent, signal }, next) => {
-      const link = links.get(agent);
-      if (!link?.afterError) return next();
-      return (await prepareRetry(link, link.afterError, signal)) ? { kind: "retry" } : undefined;
+    async (failed, next) => {
+      const step = links.get(failed.agent)?.afterError;
+      if (!step) return next();
+      if (step.action === "stop") return;
+      await prepareRetry(step, failed);
+      return { kind: "retry" };
     },
     { prepend: true },
   );

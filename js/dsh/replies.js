@@ -5,6 +5,7 @@ import { messageOf, routeOf, sentBlock, textOf } from "./messages.js";
 import { StreamedReply } from "./streamed-reply.js";
 
 /**
+ * @import { Events } from "@deepseek-ai/cordis"
  * @import { GenerateOptions, StreamChunk } from "@deepseek-ai/dsh-llm"
  * @import { FinishedReply, GuardStep, ReplyEnd } from "../types/native.js"
  * @import { AgentLink, Plugin } from "./agent-link.js"
@@ -15,9 +16,9 @@ import { StreamedReply } from "./streamed-reply.js";
 const recovers = ({ settings }) => settings.repairEnabled && settings.recovery;
 
 /** @param {GuardStep} step @returns {Finish} */
-const failureOf = ({ text, rule }) => ({
+const failureOf = ({ action, text, rule }) => ({
   type: "finish",
-  reason: { kind: "error", failure: { code: "DEEPSEEK_TOOLS", message: text || rule } },
+  reason: { kind: "error", failure: { code: "DEEPSEEK_TOOLS", message: action === "stop" ? text : rule } },
 });
 
 /**
@@ -111,13 +112,31 @@ function conclude(link, reply, finish, ending, { blocks, step, notices = [] }) {
   return reply.end(kept, goesOn ? { ...finish, reason: { kind: hasCalls ? "tool-calls" : "stop" } } : finish);
 }
 
-/** Whether the request is to be made again. @param {AgentLink} link @param {GuardStep} step @param {AbortSignal} signal */
-export async function prepareRetry({ agent }, step, signal) {
-  if (step.action === "stop") return false;
-  await sleep(step.pauseMs, undefined, { signal }).catch(() => {});
+/**
+ * Logs a retry as DSH logs its own, since only that makes the page put the dropped reply away.
+ * @param {GuardStep} guardStep
+ * @param {Parameters<Events["agent/request-error"]>[0]} failed
+ */
+export async function prepareRetry(guardStep, { agent: { session }, turn, step, provider, failure, signal }) {
+  // The events are declared by DSH's retry plugin.
+  const log = /** @type {(type: string, data: object) => unknown} */ (session.append.bind(session));
+  const delayMs = guardStep.pauseMs;
+  // The core does the counting, so each retry is a policy of its own.
+  const attempt = { retryId: crypto.randomUUID(), turn, step, retry: 1 };
+  log("llm/retry", {
+    ...attempt,
+    provider,
+    mode: "normal",
+    policyKey: attempt.retryId,
+    maxRetries: 1,
+    delayMs,
+    failure,
+  });
+  await sleep(delayMs, undefined, { signal }).catch(() => {});
+  if (signal.aborted) return;
+  log("llm/retry-started", attempt);
   // A retry takes no message from the inbox.
-  if (step.text && !signal.aborted) agent.session.append("user/message", messageOf(step), { surfaceOp: "append" });
-  return true;
+  if (guardStep.text) session.append("user/message", messageOf(guardStep), { surfaceOp: "append" });
 }
 
 /** @param {AgentLink} link @param {() => AsyncIterable<StreamChunk>} request @returns {AsyncIterable<StreamChunk>} */
