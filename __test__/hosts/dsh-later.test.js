@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { after, test } from "node:test";
+import { messageOf } from "../../js/dsh/messages.js";
 import { call } from "../support/model.js";
 import { ZHIHU_SECRET } from "../support/web-services.js";
 import { installInDsh, ROUTES } from "./dsh.js";
@@ -44,11 +45,19 @@ test("a reply that the adapter fails for its broken JSON is repaired or refused,
   assert.match(results[1], /cut off/);
 });
 
-test("reasoning keeps its signature beside a recovered call, and our messages have a source of their own", async () => {
-  const { events } = await prompt({ replies: [{ reasoning: "So.", text: leakedWrite("a.txt") }, { text: "Next:" }] });
+test("reasoning keeps its signature beside a recovered call", async () => {
+  const { events } = await prompt({ replies: [{ reasoning: "So.", text: leakedWrite("a.txt") }] });
   const { replayState } = events.find(({ type }) => type === "assistant/message").data.message.source;
   assert.deepEqual(replayState.blocks, [{ type: "reasoning", signature: "signed" }, { type: "tool-call" }]);
-  assert.equal(events.findLast(({ type }) => type === "user/message").data.source.kind, "plugin:pi-deepseek-tools");
+});
+
+test("our messages have the source that 0.1.7 can migrate, and in its own format the one that it accepts", async () => {
+  const { events } = await prompt({ replies: [{ text: "Next:" }] });
+  const notice = { form: "notice", summary: "announced-step" };
+  const { source } = events.findLast(({ type }) => type === "user/message").data;
+  assert.deepEqual(source, { kind: "plugin", plugin: "pi-deepseek-tools", ...notice });
+  const later = messageOf({ rule: "announced-step", text: "Go on." }, { version: 4 });
+  assert.deepEqual(later.source, { kind: "plugin:pi-deepseek-tools", ...notice });
 });
 
 test("results in their own role are recalled after a restart", async () => {

@@ -15,7 +15,7 @@ export const leakedWrite = (path) => leak("write", { path, content: "leaked" });
 const read = (path) => call("read", { path });
 const write = (path, content, more) => ({ name: "write", arguments: { path, content, ...more } });
 const edit = (path, old_string, new_string) => call("edit", { path, old_string, new_string });
-const append = (word) => JSON.stringify({ command: `echo ${word} >> order.txt`, description: "Append" });
+const say = (word) => JSON.stringify({ command: `echo ${word}`, description: "Say it" });
 const ECHO = leakedWrite("echo.txt").replaceAll("\n", "");
 
 /**
@@ -74,11 +74,11 @@ export const CASES = [
     replies: [
       call("write", "{'path': 'loose.txt', content: 'loose',}"),
       call("write", '{"path": "quotes.txt", "content": "she said "stop" and left"}'),
-      { calls: [`${append(1)}${append(2)}`, append(3)].map((text) => ({ name: "bash", arguments: text })) },
+      { calls: [say("first") + say("second"), say("third")].map((text) => ({ name: "bash", arguments: text })) },
       call("write", '{"path": "cut.txt", "content": "half a fi'),
     ],
-    results: { 5: /cut off/ },
-    changed: { "loose.txt": "loose", "quotes.txt": 'she said "stop" and left', "order.txt": "1\n2\n3\n" },
+    results: { 2: /first/, 3: /second/, 4: /third/, 5: /cut off/ },
+    changed: { "loose.txt": "loose", "quotes.txt": 'she said "stop" and left' },
   },
   {
     name: "no call runs of a reply that the token limit cut off, and the run goes on",

@@ -6,12 +6,18 @@
  * @import { CallResult, Conversation, GuardStep } from "../types/native.js"
  */
 
-/** From 0.1.7 a session that holds the shared kind `plugin` is rejected. This is what its migration makes of that. */
-const OUR_SOURCE = "plugin:pi-deepseek-tools";
+const PLUGIN = "pi-deepseek-tools";
+const OWN_KIND = `plugin:${PLUGIN}`;
 
-/** @param {GuardStep} step */
-export function messageOf({ text, rule }) {
-  const source = /** @type {object} */ ({ kind: OUR_SOURCE, form: "notice", summary: rule });
+/**
+ * A session of format 4 (0.1.7) that holds the shared kind `plugin` cannot be opened, and an earlier one that holds
+ * any other cannot be migrated.
+ * @param {GuardStep} step
+ * @param {{ version: number }} header the session's
+ */
+export function messageOf({ text, rule }, { version }) {
+  const producer = version < 4 ? { kind: "plugin", plugin: PLUGIN } : { kind: OWN_KIND };
+  const source = /** @type {object} */ ({ ...producer, form: "notice", summary: rule });
   const id = /** @type {MessageId} */ (crypto.randomUUID());
   return /** @type {UserMessage} */ ({ id, role: "user", content: [{ type: "text", text }], source });
 }
@@ -41,10 +47,10 @@ export function callResult(id, { content, isError = false }, ran) {
 
 /** A message that is neither a reply nor a result. @param {Conversation} conversation @param {Message} message */
 export function hearInput(conversation, { source, content }) {
-  const { kind, form } = /** @type {{ kind: string, form?: string }} */ (source);
+  const { kind, form, plugin } = /** @type {{ kind: string, form?: string, plugin?: string }} */ (source);
   // A subagent's user is the agent that relays to it.
   if (kind === "user" || form === "relay") conversation.prompt(textOf(content));
-  else if (kind !== OUR_SOURCE) conversation.instructions(textOf(content));
+  else if (kind !== OWN_KIND && plugin !== PLUGIN) conversation.instructions(textOf(content));
 }
 
 /** @param {Conversation} conversation @param {Message} message */

@@ -102,7 +102,7 @@ function conclude(link, reply, finish, ending, { blocks, step, notices = [] }) {
   const calls = blocks?.flatMap(({ call }) => call ?? []) ?? [];
   for (const { id, objection } of calls) if (objection) link.objections.set(id, objection);
   const isTold = isRunaway || step?.action === "tell";
-  if (isTold) link.agent.inject(messageOf(step));
+  if (isTold) link.agent.inject(messageOf(step, link.agent.session.header));
 
   const hasCalls = calls.length > 0 || reply.hasBegun("tool-call");
   // After `max-tokens` DSH drops every call and ends the turn, which it need not if they are refused.
@@ -136,7 +136,7 @@ export async function prepareRetry(guardStep, { agent: { session }, turn, step, 
   if (signal.aborted) return;
   log("llm/retry-started", attempt);
   // A retry takes no message from the inbox.
-  if (guardStep.text) session.append("user/message", messageOf(guardStep), { surfaceOp: "append" });
+  if (guardStep.text) session.append("user/message", messageOf(guardStep, session.header), { surfaceOp: "append" });
 }
 
 /** @param {AgentLink} link @param {() => AsyncIterable<StreamChunk>} request @returns {AsyncIterable<StreamChunk>} */
