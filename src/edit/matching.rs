@@ -1,8 +1,7 @@
-//! How Pi's `edit` sees a file and finds text in it.
+//! How Pi's `edit` sees a file and finds text in it. What it finds once, OpenCode and DSH find once too.
 
 use std::borrow::Cow;
 
-use memchr::memmem::Finder;
 use unicode_normalization::UnicodeNormalization;
 
 /// A file's text without its byte order mark, and with LF line ends.
@@ -17,12 +16,6 @@ pub fn to_lf(text: &str) -> Cow<'_, str> {
 /// The form in which Pi compares text that it does not find as sent, and in which it counts matches.
 pub fn fuzzy(text: &str) -> String {
     let is_js_space = |c: char| (c.is_whitespace() && c != '\u{85}') || c == '\u{feff}';
-    let plain = |c| match c {
-        '\u{2018}'..='\u{201b}' => '\'',
-        '\u{201c}'..='\u{201f}' => '"',
-        '\u{2010}'..='\u{2015}' | '\u{2212}' => '-',
-        other => other,
-    };
     let mut result = String::with_capacity(text.len() + 1);
     for line in text.split('\n') {
         if line.is_ascii() {
@@ -36,13 +29,11 @@ pub fn fuzzy(text: &str) -> String {
     result
 }
 
-/// Where `part` starts in `text`, overlapping matches included.
-pub fn occurrences<'a>(text: &'a str, part: &'a str) -> impl Iterator<Item = usize> {
-    let finder = Finder::new(part);
-    let mut from = 0;
-    std::iter::from_fn(move || {
-        let start = from + finder.find(text.as_bytes().get(from..)?)?;
-        from = start + 1;
-        Some(start)
-    })
+pub fn plain(c: char) -> char {
+    match c {
+        '\u{2018}'..='\u{201b}' => '\'',
+        '\u{201c}'..='\u{201f}' => '"',
+        '\u{2010}'..='\u{2015}' | '\u{2212}' => '-',
+        other => other,
+    }
 }

@@ -1,129 +1,185 @@
-//! Edits whose `oldText` drifted from the file.
+//! Edits whose `oldText` drifted from the file: find the one place, then apply only the change.
 //!
-//! `reading` removes what was copied along with the text, `place` finds the one place that matches, and `indentation`
-//! and `blank_lines` carry the correction into `newText`, where `steps` checks it. `matching` mirrors how Pi itself
-//! finds text.
+//! `reading` removes what was copied along with the text. `place` finds where the file has the same words, and `stale`
+//! checks that against the conversation. `change` compares the two texts, and `merge` carries the difference onto the
+//! file's own bytes, with `levels` for the indentation of new lines.
 
-mod blank_lines;
-mod indentation;
-mod lines;
+mod change;
+pub mod closest;
+pub mod every_place;
+mod file;
+mod language;
+pub mod letters;
+mod levels;
 pub mod matching;
+mod merge;
 mod place;
+mod printout;
 mod reading;
-mod steps;
+pub mod search;
+pub mod seen;
+pub mod stale;
+mod syntax;
 #[cfg(test)]
 mod tests;
+mod tokens;
 
+use std::cell::LazyCell;
+use std::collections::BTreeMap;
 use std::ops::Range;
+use std::path::Path;
 
 use memchr::memmem;
 
-use lines::{Block, File};
+use crate::history::History;
+use file::File;
+use letters::{Letters, letters};
 use matching::{fuzzy, to_lf};
 use place::Place;
 use reading::Reading;
+use search::find_all;
+use stale::Found;
+use tokens::{Tokens, line_breaks};
 
-/// An edit that Pi will find exactly once. Its line ends are LF, which Pi turns into the file's own.
+/// Each stretch with the letters of an `oldText` is checked token by token, so their number is capped.
+const MOST_CANDIDATES: usize = 32;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Edit<'a> {
+    pub old: &'a str,
+    pub new: &'a str,
+    pub replaces_all: bool,
+}
+
+/// An edit that the host will find exactly once. Its line ends are LF, which the host turns into the file's own.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Anchored {
+pub struct Replacement {
     pub old_text: String,
     pub new_text: String,
-    pub drifts: Vec<Drift>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Drift {
-    Indentation,
-    BlankLines,
-    LineNumbers,
-    ReadFooter,
-    EscapedQuotes,
+/// An edit that has its place.
+struct Landing {
+    /// Its index in the call.
+    index: usize,
+    /// If the host would not find it: its `oldText`, and how often the file has those letters.
+    missed: Option<(String, usize)>,
+    core: Range<usize>,
+    span: Range<usize>,
+    new_text: String,
 }
 
-/// For each `(oldText, newText)`, its anchored form, or `None` where the edit is to stay as it was sent.
-pub fn anchor(file: &str, edits: &[(&str, &str)]) -> Vec<Option<Anchored>> {
-    let is_found: Vec<_> = edits.iter().map(|(old, _)| contains(file, old)).collect();
-    if !is_found.contains(&false) {
-        return vec![None; edits.len()];
-    }
+/// For each edit of a call on the file at `path`, its anchored form, or `None` where it is to stay as it was sent.
+pub fn anchor(path: &Path, file: &str, edits: &[Edit], history: &History) -> Vec<Option<Replacement>> {
     let text = matching::content(file);
-    let file = File::new(&text);
-    let anchor_missing = |(&(old, new), is_found): (_, bool)| {
-        if is_found { None } else { anchor_one(&file, &to_lf(old), &to_lf(new)) }
-    };
-    edits.iter().zip(is_found).map(anchor_missing).collect()
+    let olds: Vec<_> = edits.iter().map(|edit| to_lf(edit.old)).collect();
+    let exact = find_all(&text, &olds, 1);
+    let inexact: Vec<_> = (0..edits.len()).filter(|&index| exact[index].is_empty()).collect();
+    let mut anchored = vec![None; edits.len()];
+    if inexact.is_empty() {
+        return anchored;
+    }
+    let file = File::new(path, &text);
+    let mut landings = land(&file, edits, &inexact);
+
+    let missed: Vec<_> = landings.iter().filter_map(|it| it.missed.as_ref().map(|(old, candidates)| Found { old, core: it.core.clone(), candidates: *candidates })).collect();
+    let mut are_stale = stale::are_stale(&text, Some(path), &missed, history).into_iter();
+    landings.retain(|landing| landing.missed.is_none() || are_stale.next() == Some(false));
+
+    let taken = exact.iter().zip(&olds).filter_map(|(starts, old)| Some((*starts.first()?, starts[0] + old.len())));
+    for (index, replacement) in make_unique(&file, &landings, taken.collect()) {
+        anchored[index] = Some(replacement);
+    }
+    anchored
 }
 
-fn anchor_one(file: &File, old: &str, new: &str) -> Option<Anchored> {
-    let pi_finds = |text: &str| contains(file.text, text) || contains(&file.fuzzy, &fuzzy(text));
-    if pi_finds(old) || (!new.is_empty() && pi_finds(new)) {
-        return None;
+fn land(file: &File, edits: &[Edit], inexact: &[usize]) -> Vec<Landing> {
+    let texts = inexact.iter().flat_map(|&index| [edits[index].old, edits[index].new]).map(|text| fuzzy(&to_lf(text)));
+    let loose = find_all(&file.fuzzy, &texts.collect::<Vec<_>>(), 2);
+    let fuzzy_letters = LazyCell::new(|| Letters::new(&file.fuzzy));
+    let (mut landings, mut missed) = (Vec::new(), Vec::new());
+    for (&index, found) in inexact.iter().zip(loose.chunks(2)) {
+        let (old, new) = (to_lf(edits[index].old), to_lf(edits[index].new));
+        match found[0][..] {
+            [start] if fuzzy_letters.text.len() == file.letters.text.len() => {
+                landings.extend(land_loose_match(file, index, fuzzy_letters.index_at(start), &old, &new));
+            }
+            // Where `newText` is in the file, the edit may have been made.
+            [] if found[1].is_empty() || new.trim().is_empty() => missed.push((index, reading::readings(file, &old, &new))),
+            _ => {}
+        }
     }
-    // The reading that changes least wins, even when its answer is that there are several places.
-    let (reading, places) = reading::readings(file, old, new).into_iter().find_map(|reading| {
-        let places = place::find(file, &reading);
-        (!matches!(places.as_deref(), Some([]))).then_some((reading, places))
-    })?;
-    let [place] = places?.try_into().ok()?;
-    rewrite(file, &reading, &place)
+    let needles: Vec<_> = missed.iter().flat_map(|(_, readings)| readings).map(|it| letters(&it.old)).collect();
+    let found = find_all(&file.letters.text, &needles, MOST_CANDIDATES + 1);
+    let mut candidates = found.into_iter().zip(&needles).map(|(starts, needle)| {
+        starts.into_iter().map(|start| start..start + needle.len()).collect::<Vec<_>>()
+    });
+    for (index, readings) in &missed {
+        let candidates: Vec<_> = candidates.by_ref().take(readings.len()).collect();
+        // The reading that changes least wins, even when its answer is that there are several places.
+        let best = readings.iter().zip(candidates).find(|(_, candidates)| !candidates.is_empty());
+        let best = best.filter(|(_, it)| it.len() <= if edits[*index].replaces_all { 1 } else { MOST_CANDIDATES });
+        landings.extend(best.and_then(|(reading, candidates)| land_miss(file, *index, reading, candidates)));
+    }
+    landings
 }
 
-fn rewrite(file: &File, reading: &Reading, place: &Place) -> Option<Anchored> {
-    let (old, new) = (Block::new(&reading.old), Block::new(reading.new.as_deref()?));
-    if old.letters().eq(new.letters()) || (old.tail != new.tail && !new.lines.is_empty()) {
+/// The host would find the place, and then rewrite its lines in plain forms.
+fn land_loose_match(file: &File, index: usize, first_letter: usize, old: &str, new: &str) -> Option<Landing> {
+    let (length, old) = (letters(old).len(), Tokens::new(old));
+    let place = Place::at(file, first_letter..first_letter + length, &old, true)?;
+    let new_text = merge::merge(file, &old, &place, &Tokens::new(new))?;
+    Some(Landing { index, missed: None, core: place.core, span: place.span, new_text })
+}
+
+fn land_miss(file: &File, index: usize, reading: &Reading, candidates: Vec<Range<usize>>) -> Option<Landing> {
+    let (old, new) = (Tokens::new(&reading.old), Tokens::new(reading.new.as_deref()?));
+    let count = candidates.len();
+    let places = candidates.into_iter().filter_map(|letters| Place::at(file, letters, &old, false));
+    let [place] = places.filter(|place| place.fits(file, &old, reading)).collect::<Vec<_>>().try_into().ok()?;
+
+    let first_line = || file.line_number(place.core.start).saturating_sub(line_breaks(old.gap(0)));
+    let has_other_number = reading.numbering.is_some_and(|numbering| !numbering.fits(file, first_line()));
+    // The start of a line at another depth says too little about which line is meant.
+    let is_start_of_line = !place.ends_line
+        && !old.text.trim().contains('\n')
+        && old.text.trim() == place.real.text.trim()
+        && place.indent(0).is_some_and(|real| !old.gap(0).is_empty() && old.indent(0) != Some(real));
+    let changes_only_whitespace = old.text.split_whitespace().collect::<String>() == new.text.split_whitespace().collect::<String>();
+    if has_other_number || is_start_of_line || changes_only_whitespace || is_inserted(file, &place, new.text) {
         return None;
     }
-    let matched = &file.lines[place.first..][..old.lines.len()];
-    let indents = if place.reindents {
-        indentation::carry(file, &old, matched, &new)
-    } else {
-        indentation::keep(file, matched, &new)
-    }?;
-    let gaps = blank_lines::carry(&old, matched, &new)?;
-    let (span, (lead, trail)) = blank_lines::edges(file.text, place.span.clone(), &old, &new);
-
-    let mut new_text = "\n".repeat(lead);
-    for (index, line) in new.lines.iter().enumerate() {
-        let separator = if index == 0 { "" } else { "\n" };
-        new_text.extend([separator, gaps[index], &indents[index], line.rest]);
-    }
-    new_text.push_str(&"\n".repeat(trail));
-    if is_applied(file.text, &span, &new_text) {
-        return None;
-    }
-
-    let gaps_differ = old.lines.iter().zip(matched).skip(1).any(|(sent, real)| sent.gap != real.gap);
-    let mut drifts = reading.drifts.clone();
-    drifts.extend(place.reindents.then_some(Drift::Indentation));
-    drifts.extend((gaps_differ || drifts.is_empty()).then_some(Drift::BlankLines));
-    let context = unique_context(file, span.clone())?;
-    let new_text = [&file.text[context.start..span.start], &new_text, &file.text[span.end..context.end]].concat();
-    Some(Anchored { old_text: file.text[context].into(), new_text, drifts })
+    let new_text = merge::merge(file, &old, &place, &new)?;
+    Some(Landing { index, missed: Some((reading.old.clone(), count)), core: place.core, span: place.span, new_text })
 }
 
 /// An insertion keeps its `oldText`, so it would match again after it was made.
-fn is_applied(text: &str, span: &Range<usize>, new_text: &str) -> bool {
-    let Some(added) = new_text.len().checked_sub(span.len()) else { return false };
-    let around = span.start.saturating_sub(added)..text.len().min(span.end + added);
-    memmem::find(&text.as_bytes()[around], new_text.as_bytes()).is_some()
+fn is_inserted(file: &File, place: &Place, new: &str) -> bool {
+    let (start, end) = (file.letters.index_at(place.core.start), file.letters.index_at(place.core.end));
+    let (all, new) = (file.letters.text.as_bytes(), letters(new));
+    let added = new.len().saturating_sub(end - start);
+    added > 0 && memmem::find(&all[start.saturating_sub(added)..all.len().min(end + added)], new.as_bytes()).is_some()
 }
 
-/// Pi matches parts of lines too, so a unique line may need its neighbours to be unique there.
-fn unique_context(file: &File, span: Range<usize>) -> Option<Range<usize>> {
+/// Hosts match parts of words too, so a place may need the whitespace beside it to be found once. No other text is
+/// added, since the model may not have seen it. `taken` holds the start and the end of the other edits.
+fn make_unique(file: &File, landings: &[Landing], mut taken: BTreeMap<usize, usize>) -> Vec<(usize, Replacement)> {
     let text = file.text;
-    let widened = [1, 2, 4, 8, 16].into_iter().flat_map(|breaks| {
-        let start = text[..span.start].rmatch_indices('\n').nth(breaks - 1).map_or(0, |(index, _)| index);
-        let after = text[span.end..].match_indices('\n').nth(breaks - 1);
-        let end = after.map_or(text.len(), |(index, _)| span.end + index + 1);
-        [span.start..end, start..span.end, start..end]
-    });
-    std::iter::once(span.clone()).chain(widened).find(|context| {
-        let needle = &text[context.clone()];
-        memmem::find(text.as_bytes(), needle.as_bytes()) == Some(context.start)
-            && matching::occurrences(&file.fuzzy, &fuzzy(needle)).take(2).count() == 1
-    })
-}
-
-pub fn contains(text: &str, part: &str) -> bool {
-    memmem::find(text.as_bytes(), part.as_bytes()).is_some()
+    let widenings = |span: &Range<usize>| {
+        let start = span.start - usize::from(text[..span.start].ends_with(['\n', '\t', ' ']));
+        let end = span.end + usize::from(text[span.end..].starts_with('\n'));
+        [span.clone(), span.start..end, start..span.end, start..end]
+    };
+    let contexts: Vec<_> = landings.iter().map(|landing| widenings(&landing.span)).collect();
+    let needles: Vec<_> = contexts.iter().flatten().map(|context| fuzzy(&text[context.clone()])).collect();
+    let found = find_all(&file.fuzzy, &needles, 2);
+    let replace = |((landing, contexts), found): ((&Landing, [Range<usize>; 4]), &[Vec<usize>])| {
+        let is_free = |it: &Range<usize>| taken.range(..it.end).next_back().is_none_or(|(_, &end)| end <= it.start);
+        let (context, _) = contexts.into_iter().zip(found).find(|(it, found)| found.len() == 1 && is_free(it))?;
+        taken.insert(context.start, context.end);
+        let span = &landing.span;
+        let new_text = [&text[context.start..span.start], &landing.new_text, &text[span.end..context.end]].concat();
+        (new_text != text[context.clone()]).then(|| (landing.index, Replacement { old_text: text[context].into(), new_text }))
+    };
+    landings.iter().zip(contexts).zip(found.chunks(4)).filter_map(replace).collect()
 }

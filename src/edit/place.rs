@@ -1,76 +1,133 @@
-//! The places of a file that an `oldText` matches.
+//! Decides whether a stretch of the file that has the letters of an `oldText` is a place for it.
 
 use std::ops::Range;
 
-use super::Drift;
-use super::indentation::has_same_nesting;
-use super::lines::{Block, File, Joined};
-use super::matching::occurrences;
+use super::file::File;
+use super::language::Layout;
+use super::letters::is_space;
+use super::levels::has_same_nesting;
 use super::reading::Reading;
+use super::syntax::Enclosure;
+use super::tokens::{LineBreak, Tokens, line_breaks, run_together};
 
-/// Each candidate is checked line by line, so their number is capped to keep the search linear.
-const MOST_CANDIDATES: usize = 32;
+/// A place holds at most this many times the bytes of its `oldText`, which keeps the work in step with the call.
+const MOST_GROWTH: usize = 64;
+const LONGEST_EDGE: usize = 1024;
 
-pub struct Place {
-    /// The index of the first matched line among the file's lines.
-    pub first: usize,
+pub struct Place<'a> {
+    /// From the first token to the last.
+    pub core: Range<usize>,
+    /// The same with the whitespace around it that `oldText` stands for.
     pub span: Range<usize>,
-    pub reindents: bool,
+    pub real: Tokens<'a>,
+    /// The span holds the whole indentation of its first line.
+    pub starts_line: bool,
+    pub ends_line: bool,
+    /// The host would find it by itself, and then write `newText` as it stands.
+    pub is_loose_match: bool,
 }
 
-/// `None` if there are too many to tell apart.
-pub fn find(file: &File, reading: &Reading) -> Option<Vec<Place>> {
-    let old = Block::new(&reading.old);
-    if old.lines.is_empty() {
-        return Some(Vec::new());
-    }
-    let mut places = whole_lines(file, &old)?;
-    if let Some(numbering) = &reading.numbering {
-        if let [place] = &places[..]
-            && !numbering.fits(file, (file.lines[place.first].number + 1).saturating_sub(old.lines[0].number))
-        {
+impl<'a> Place<'a> {
+    /// The place at some of the file's letters, if they make the same words as in `old`.
+    pub fn at(file: &File<'a>, letters: Range<usize>, old: &Tokens, is_loose_match: bool) -> Option<Self> {
+        let (text, core) = (file.text, file.letters.source_of(letters)?);
+        if core.len() > MOST_GROWTH * old.text.len() {
             return None;
         }
-        return Some(places);
+        let spaces = |c: &char| is_space(*c);
+        let above: usize = text[..core.start].chars().rev().take(LONGEST_EDGE).take_while(spaces).map(char::len_utf8).sum();
+        let below: usize = text[core.end..].chars().take(LONGEST_EDGE).take_while(spaces).map(char::len_utf8).sum();
+        let (above, below) = (&text[core.start - above..core.start], &text[core.end..core.end + below]);
+
+        let is_partial = is_loose_match && !old.breaks_at(0);
+        let starts_line = !is_partial && (above.contains('\n') || above.len() == core.start);
+        let ends_line = below.contains('\n') || core.end + below.len() == text.len();
+        let lead = if starts_line {
+            lead_of_line(above, old.gap(0))
+        } else if is_partial {
+            above.chars().rev().take(old.gap(0).chars().count()).map(char::len_utf8).sum()
+        } else {
+            above.len() * usize::from(!old.gap(0).is_empty())
+        };
+        let span = core.start - lead..core.end + trail(below, old.last_gap());
+        let real = Tokens::new(&text[span.clone()]);
+        real.reads_like(old).then_some(Self { core, span, real, starts_line, ends_line, is_loose_match })
     }
-    // Where both kinds match, the text is a part of the line, as it would be for Pi.
-    let parts = parts_of_lines(file, &old, reading.drifts.contains(&Drift::ReadFooter))?;
-    places.retain(|place| parts.iter().all(|part| part.first != place.first));
-    places.extend(parts);
-    Some(places)
+
+    /// The file's indentation where `old` starts a line before its token `index`, if the file starts one too.
+    pub fn indent(&self, index: usize) -> Option<&'a str> {
+        self.real.indent(index).filter(|_| index > 0 || self.starts_line)
+    }
+
+    /// `old` starts a line, but the file has more before it on that line.
+    pub fn is_joined_above(&self, old: &Tokens) -> bool {
+        !self.starts_line && !self.is_loose_match && !matches!(old.gap(0), "" | " ")
+    }
+
+    pub fn is_joined_below(&self, old: &Tokens) -> bool {
+        !self.ends_line && old.breaks_at(old.count())
+    }
+
+    /// Whether the whitespace in which it differs from `old` has no meaning there.
+    pub fn fits(&self, file: &File, old: &Tokens, reading: &Reading) -> bool {
+        let syntax = file.syntax();
+        let offset = |index| self.span.start + self.real.gap_start(index);
+        let splits_word = |at: usize| {
+            let (before, after) = file.text.split_at(at);
+            before.chars().next_back().zip(after.chars().next()).is_some_and(|(left, right)| run_together(left, right))
+        };
+        let moves_in_string = syntax.enclosure(self.core.start) == Some(Enclosure::Quoted)
+            && file.language.layout != Layout::Prose
+            && !old.gap(0).is_empty()
+            && old.indent(0) != self.real.indent(0);
+        let nesting_lines = (0..old.count()).filter(|&index| {
+            syntax.nests_at(if index == 0 { self.core.start } else { offset(index) })
+        });
+        !splits_word(self.core.start)
+            && !splits_word(self.core.end)
+            && !moves_in_string
+            && (self.ends_line || !reading.ends_line)
+            && (self.starts_line || reading.numbering.is_none())
+            && (1..old.count()).all(|index| syntax.allows(offset(index), self.real.gap(index), old.gap(index)))
+            && self.has_edges_of(file, old, reading)
+            && has_same_nesting(nesting_lines.filter_map(|index| Some((old.indent(index)?, self.indent(index)?))))
+    }
+
+    /// A whole line of `old` can be a part of one in the file where a formatter would join them, or where the edit
+    /// keeps that line. Elsewhere it is another statement: `go()` is not `x = go()`.
+    fn has_edges_of(&self, file: &File, old: &Tokens, reading: &Reading) -> bool {
+        let may_join = |at: usize| file.syntax().enclosure(at).is_none() && !file.syntax().nests_at(at);
+        let (old_text, new_text) = (old.text.trim(), reading.new.as_deref().unwrap_or_default().trim());
+        let (before, after) = (file.text[..self.span.start].trim_end(), file.text[self.span.end..].trim_start());
+        let is_long = old_text.contains('\n');
+        let fits_above = || {
+            let is_kept = is_long && old_text.lines().next() == new_text.lines().next();
+            may_join(self.core.start) && (is_kept || before.ends_with(['(', '[', '{', ',', ';']))
+        };
+        let fits_below = || {
+            let is_kept = is_long && old_text.lines().next_back() == new_text.lines().next_back();
+            let is_apart = after.starts_with([')', ']', '}']) || old_text.ends_with(['(', '[', '{', ',', ';']);
+            may_join(self.core.end) && (is_kept || is_apart)
+        };
+        file.language.layout == Layout::Prose
+            || ((!self.is_joined_above(old) || fits_above()) && (!self.is_joined_below(old) || fits_below()))
+    }
 }
 
-fn candidates(text: &str, part: &str) -> Option<Vec<usize>> {
-    let starts: Vec<_> = occurrences(text, part).take(MOST_CANDIDATES + 1).collect();
-    (starts.len() <= MOST_CANDIDATES).then_some(starts)
-}
-
-/// Matches whatever the indentation and the blank lines.
-fn whole_lines(file: &File, old: &Block) -> Option<Vec<Place>> {
-    let joined = file.joined(false);
-    let place = |start: usize| {
-        let (first, _) = joined.locate(start + 1);
-        let matched = &file.lines[first..][..old.lines.len()];
-        let reindents = old.lines.iter().zip(matched).any(|(sent, real)| sent.indent != real.indent);
-        let span = matched[0].start..matched.last()?.end();
-        (!reindents || has_same_nesting(&old.lines, matched)).then_some(Place { first, span, reindents })
+/// How much of the file's whitespace before a line `sent` stands for: the indentation, and as many line breaks.
+fn lead_of_line(above: &str, sent: &str) -> usize {
+    let start = match line_breaks(sent) {
+        0 => above.rfind('\n').map(|index| index + 1),
+        breaks => above.rmatch_indices('\n').take(breaks).last().map(|(index, _)| index),
     };
-    Some(candidates(&joined.text, &Joined::new(&old.lines, false).text)?.into_iter().filter_map(place).collect())
+    above.len() - start.unwrap_or(0)
 }
 
-/// Matches whatever the blank lines, and may start or end inside a line.
-fn parts_of_lines(file: &File, old: &Block, ends_line: bool) -> Option<Vec<Place>> {
-    let (joined, sent) = (file.joined(true), Joined::new(&old.lines, true).text);
-    let last = old.lines.last()?;
-    let starts_line = old.lead > 0 || !old.lines[0].indent.is_empty();
-    let ends_line = ends_line || old.trail > 0 || last.rest != last.words();
-    let part = &sent[usize::from(!starts_line)..sent.len() - usize::from(!ends_line)];
-    let place = |start: usize| {
-        let start = start + usize::from(starts_line);
-        let (first, column) = joined.locate(start);
-        let (last, last_column) = joined.locate(start + sent.len() - 2);
-        let end = if ends_line { file.lines[last].end() } else { file.lines[last].start + last_column };
-        Place { first, span: file.lines[first].start + column..end, reindents: false }
-    };
-    Some(candidates(&joined.text, part)?.into_iter().map(place).collect())
+fn trail(below: &str, sent: &str) -> usize {
+    match LineBreak::of(sent) {
+        None if sent.is_empty() => 0,
+        None => below.find('\n').unwrap_or(below.len()),
+        Some(sent) if !sent.indent.is_empty() => below.len(),
+        Some(sent) => below.match_indices('\n').take(sent.blank_lines() + 1).last().map_or(below.len(), |it| it.0 + 1),
+    }
 }

@@ -1,43 +1,42 @@
-//! What an edit says once a `read` footer, line numbers or surplus backslashes are taken out.
+//! What an edit says once a `read` footer, line numbers or escapes that were not meant are taken out.
 
-use super::Drift;
-use super::lines::File;
+use super::file::File;
+use super::printout::{Numbered, is_footer};
 
-#[derive(Clone)]
 pub struct Reading {
     pub old: String,
     /// `None` if the correction cannot be carried into `newText` in only one way.
     pub new: Option<String>,
-    pub drifts: Vec<Drift>,
     pub numbering: Option<Numbering>,
+    /// A footer stood after it.
+    pub ends_line: bool,
 }
 
 impl Reading {
-    fn corrected(&self, drift: Drift, old: String, new: impl FnOnce(&str) -> Option<String>) -> Self {
-        let drifts = [&self.drifts[..], &[drift]].concat();
-        Self { old, new: self.new.as_deref().and_then(new), drifts, numbering: self.numbering }
+    pub fn as_sent(old: &str, new: &str) -> Self {
+        Self { old: old.into(), new: Some(new.into()), numbering: None, ends_line: false }
+    }
+
+    fn corrected(&self, old: String, new: impl FnOnce(&str) -> Option<String>) -> Self {
+        Self { old, new: self.new.as_deref().and_then(new), ..*self }
     }
 }
 
 /// Every reading, from the edit as sent to the most corrected one.
 pub fn readings(file: &File, old: &str, new: &str) -> Vec<Reading> {
-    let mut readings = vec![Reading { old: old.into(), new: Some(new.into()), drifts: Vec::new(), numbering: None }];
+    let mut readings = vec![Reading::as_sent(old, new)];
     let mut add = |correct: &dyn Fn(&Reading) -> Option<Reading>| {
         let corrected: Vec<_> = readings.iter().filter_map(correct).collect();
         readings.extend(corrected);
     };
     add(&without_footer);
     add(&|reading| without_numbers(file, reading));
+    add(&with_tabs);
     add(&without_escapes);
     readings
 }
 
 fn without_footer(reading: &Reading) -> Option<Reading> {
-    let is_footer = |line: &str| {
-        let shape: String = line.trim().chars().filter(|c| !c.is_ascii_digit()).collect();
-        let is_note = shape.starts_with("[Showing lines - of ") || shape.starts_with("[ more lines in file");
-        is_note && shape.ends_with(". Use offset= to continue.]")
-    };
     let remove = |text: &str| {
         let mut lines = Vec::new();
         let ends_in_footer = text.trim_end().lines().next_back().is_some_and(is_footer);
@@ -51,7 +50,23 @@ fn without_footer(reading: &Reading) -> Option<Reading> {
         lines.join("\n")
     };
     let old = remove(&reading.old);
-    (old != reading.old).then(|| reading.corrected(Drift::ReadFooter, old, |new| Some(remove(new))))
+    (old != reading.old).then(|| Reading { ends_line: true, ..reading.corrected(old, |new| Some(remove(new))) })
+}
+
+/// `\t` written out for a tab. After a quote on its line it may be meant, and so it may inside a line of `newText`
+/// unless `oldText` has one there.
+fn with_tabs(reading: &Reading) -> Option<Reading> {
+    let convert = |text: &str, is_inside_too: bool| {
+        let convert_line = |line: &str| {
+            let indent = || line.split_inclusive("\\t").take_while(|it| it.trim_start() == "\\t").map(str::len).sum();
+            let end = if is_inside_too { line.find(['"', '\'', '`']).unwrap_or(line.len()) } else { indent() };
+            line[..end].replace("\\t", "\t") + &line[end..]
+        };
+        text.split_inclusive('\n').map(convert_line).collect::<String>()
+    };
+    let old = convert(&reading.old, true);
+    let is_inside_too = old != convert(&reading.old, false);
+    (old != reading.old).then(|| reading.corrected(old, |new| Some(convert(new, is_inside_too))))
 }
 
 fn without_escapes(reading: &Reading) -> Option<Reading> {
@@ -66,7 +81,7 @@ fn without_escapes(reading: &Reading) -> Option<Reading> {
             || escapes.iter().any(|escape| is_mixed(new, escape))
     };
     let correct = |new: &str| (!is_unclear(new)).then(|| unescape(new));
-    (!escapes.is_empty()).then(|| reading.corrected(Drift::EscapedQuotes, unescape(&reading.old), correct))
+    (!escapes.is_empty()).then(|| reading.corrected(unescape(&reading.old), correct))
 }
 
 #[derive(Clone, Copy)]
@@ -79,42 +94,17 @@ pub struct Numbering {
 impl Numbering {
     /// Numbers go stale as a file changes. But a wrong number may also be content, such as a key of a map.
     pub fn fits(self, file: &File, line_number: usize) -> bool {
-        let is_far_off = self.is_single && self.first > 4 * file.lines.last().map_or(0, |line| line.number);
-        self.first == line_number || !(is_far_off || file.lines.iter().any(|line| Prefix::of(line.rest).is_some()))
-    }
-}
-
-/// The start of a line such as `  12: `, `12→`, `L12 | ` or grep's `src/a.rs:12: `.
-struct Prefix<'a> {
-    number: usize,
-    takes_space: bool,
-    rest: &'a str,
-}
-
-impl<'a> Prefix<'a> {
-    fn of(line: &'a str) -> Option<Self> {
-        let line = line.trim_start_matches(' ');
-        Self::number(line.strip_prefix('L').unwrap_or(line), &[':', '|', '│', '\t', '→']).or_else(|| {
-            let word = line.split([' ', '\t']).next()?;
-            let mut marks = word.match_indices([':', '-']).take(8).filter(|&(index, _)| word[..index].contains('.'));
-            marks.find_map(|(index, mark)| Self::number(&line[index + 1..], &[mark.chars().next()?]))
-        })
-    }
-
-    fn number(text: &'a str, separators: &[char]) -> Option<Self> {
-        let (digits, rest) = text.split_at(text.find(|c: char| !c.is_ascii_digit())?);
-        let marked = rest.strip_prefix(' ').filter(|bar| bar.starts_with(['|', '│'])).unwrap_or(rest);
-        let number = digits.parse::<u32>().ok()? as usize;
-        Some(Self { number, takes_space: !marked.starts_with(['\t', '→']), rest: marked.strip_prefix(separators)? })
+        let is_far_off = self.is_single && self.first > 4 * file.line_number(file.text.len());
+        self.first == line_number || !(is_far_off || file.has_numbered_lines())
     }
 }
 
 fn without_numbers(file: &File, reading: &Reading) -> Option<Reading> {
     let numbered = reading.old.trim_start_matches('\n').trim_end_matches('\n');
-    let prefixes: Vec<_> = numbered.split('\n').map(Prefix::of).collect();
+    let prefixes: Vec<_> = numbered.split('\n').map(Numbered::of).collect();
     let head = prefixes[0].as_ref()?;
     let first = head.number;
-    let is_in_order = |((prefix, line), number): ((&Option<Prefix>, &str), usize)| {
+    let is_in_order = |((prefix, line), number): ((&Option<Numbered>, &str), usize)| {
         prefix.as_ref().map_or(line.trim().is_empty() || line.trim() == number.to_string(), |it| it.number == number)
     };
     if !prefixes.iter().zip(numbered.split('\n')).zip(first..).all(is_in_order) {
@@ -122,15 +112,14 @@ fn without_numbers(file: &File, reading: &Reading) -> Option<Reading> {
     }
     // `grep -n` puts no space after the colon, and most other tools do.
     let mut rests = prefixes.iter().flatten().map(|prefix| prefix.rest).filter(|rest| !rest.trim().is_empty());
-    let is_file_line = |rest: &str| file.joined(true).text.contains(&format!("\n{}\n", rest.trim_end()));
-    let has_space = head.takes_space && rests.clone().all(|rest| rest.starts_with(' ')) && !is_file_line(rests.next()?);
+    let has_space = head.takes_space && rests.clone().all(|rest| rest.starts_with(' ')) && !file.has_line(rests.next()?);
 
     let nearby = first..=first + prefixes.len() + reading.new.as_deref().map_or(0, |new| new.lines().count());
     let width = numbered.split('\n').next()?.len() - head.rest.len() + usize::from(has_space);
     let strip = |text: &str| {
-        let has_numbers = text.split('\n').any(|line| Prefix::of(line).is_some());
-        let strip_line = |line| match Prefix::of(line) {
-            Some(Prefix { number, rest, .. }) if nearby.contains(&number) => {
+        let has_numbers = text.split('\n').any(|line| Numbered::of(line).is_some());
+        let strip_line = |line| match Numbered::of(line) {
+            Some(Numbered { number, rest, .. }) if nearby.contains(&number) => {
                 Some(rest.strip_prefix(' ').filter(|_| has_space).unwrap_or(rest))
             }
             Some(_) => None,
@@ -143,5 +132,5 @@ fn without_numbers(file: &File, reading: &Reading) -> Option<Reading> {
     };
     let lead = reading.old.len() - reading.old.trim_start_matches('\n').len();
     let numbering = Some(Numbering { first: first.saturating_sub(lead), is_single: prefixes.len() == 1 });
-    Some(Reading { numbering, ..reading.corrected(Drift::LineNumbers, strip(&reading.old)?, strip) })
+    Some(Reading { numbering, ends_line: true, ..reading.corrected(strip(&reading.old)?, strip) })
 }

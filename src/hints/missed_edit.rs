@@ -2,134 +2,185 @@
 
 use std::collections::HashSet;
 use std::fmt::Write;
+use std::ops::Range;
 
-use crate::edit::matching::{content, fuzzy, occurrences, to_lf};
+use crate::edit::closest::closest_lines;
+use crate::edit::letters::{Letters, letters};
+use crate::edit::matching::{content, fuzzy, to_lf};
+use crate::edit::search::occurrences;
+use crate::edit::seen::are_seen;
+use crate::edit::stale::{Found, are_stale};
 use crate::history::History;
 
-const MOST_LINES: usize = 12;
-const LONGEST_LINE: usize = 200;
+/// Of a longer span, only the lines that differ are shown.
+const LONGEST_WHOLE_SPAN: usize = 40;
+/// Lines past this are only named.
+const MOST_BYTES: usize = 16 << 10;
 const MOST_PLACES: usize = 8;
 
 /// `is_repeated`: the host found `old` several times, rather than never.
 pub fn hint(is_repeated: bool, old: &str, new: &str, file: &str, history: &History) -> Option<String> {
-    let (file, old) = (content(file), to_lf(old));
+    let (file, old, new) = (content(file), to_lf(old), to_lf(new));
     let comparable = fuzzy(&file);
-    let lines_of = |text: &str| -> Vec<String> {
+    let lines_of = |text: &str| {
         let line_at = |start| memchr::memchr_iter(b'\n', &comparable.as_bytes()[..start]).count() + 1;
         let mut lines: Vec<_> = occurrences(&comparable, &fuzzy(text)).take(MOST_PLACES).map(line_at).collect();
         lines.dedup();
-        lines.iter().map(usize::to_string).collect()
+        lines.iter().map(usize::to_string).collect::<Vec<_>>()
     };
     if is_repeated {
-        let lines = lines_of(&old);
-        let lines = (lines.len() > 1).then(|| lines.join(", "))?;
+        let lines = Some(lines_of(&old)).filter(|lines| lines.len() > 1)?.join(", ");
         return Some(format!("Hint: it starts at lines {lines}. Add a neighbouring line to the one you mean."));
     }
-    let region = closest_region(&file, &old, history)?;
-    Some(match &lines_of(&to_lf(new))[..] {
-        [line] if !new.trim().is_empty() => {
-            format!(
-                "Hint: newText is already at line {line}, so the edit may have been made. The closest text is:{region}"
-            )
-        }
-        _ => format!("Hint: copy oldText from the file, without line numbers. The closest text is:{region}"),
-    })
+    let advice = match &lines_of(&new)[..] {
+        [line] if !new.trim().is_empty() => format!("newText is already at line {line}, so the edit may have been made."),
+        _ => "copy oldText from the file, without line numbers.".into(),
+    };
+    let (all, needle) = (Letters::new(&file), letters(&old));
+    let starts: Vec<_> = occurrences(&all.text, &needle).take(2).collect();
+    let same_letters = starts.first().and_then(|&at| all.source_of(at..at + needle.len()));
+    // To show the twin of a place would invite the edit of it.
+    let only = same_letters.clone().filter(|_| starts.len() == 1).map(|core| Found { old: &old, core, candidates: 1 });
+    if are_stale(&file, None, only.as_slice(), history) == [true] {
+        return Some("Hint: the file has changed since oldText was shown. Read it again: the edit may have been made.".into());
+    }
+    let line_at = |offset| memchr::memchr_iter(b'\n', &file.as_bytes()[..offset]).count();
+    let lines: Vec<_> = file.split('\n').collect();
+    let span = same_letters.map(|core| line_at(core.start)..line_at(core.end) + 1).or_else(|| closest_lines(&lines, &old))?;
+    Some(format!("Hint: {advice} {}", describe(&lines, span, [&old, &new], history)))
 }
 
-/// The lines that are most like `old`, each on a line of its own after its number. `None` if none is much like it.
-fn closest_region(file: &str, old: &str, history: &History) -> Option<String> {
-    let sent: Vec<_> = old.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-    let lines: Vec<(usize, _)> = (1..).zip(file.split('\n')).collect();
-    let filled: Vec<_> =
-        lines.iter().map(|&(number, line)| (number, line.trim())).filter(|line| !line.1.is_empty()).collect();
-    let size = sent.len().min(filled.len());
-
-    let sent_lines: HashSet<_> = sent.iter().copied().collect();
-    let sent_triples: HashSet<_> = sent.iter().flat_map(|line| line.as_bytes().windows(3)).collect();
-    let score = |line: &str| {
-        if sent_lines.contains(line) {
-            return 4 * line.len().cast_signed();
+/// The lines under their numbers. For one that the conversation has not shown, only its number.
+fn describe(lines: &[&str], span: Range<usize>, call: [&str; 2], history: &History) -> String {
+    let is_whole = span.len() <= LONGEST_WHOLE_SPAN;
+    let wanted = if is_whole { span.clone().collect() } else { differing(lines, span.clone(), call[0]) };
+    let texts: Vec<_> = wanted.iter().map(|&index| lines[index]).collect();
+    let (mut quoted, mut left_out, mut has_text) = (String::new(), Vec::new(), false);
+    for ((index, line), is_seen) in wanted.into_iter().zip(&texts).zip(are_seen(&texts, &call, history)) {
+        if is_seen && quoted.len() + line.len() <= MOST_BYTES {
+            let visible = line.chars().map(|c| if c.is_control() && c != '\t' { '\u{fffd}' } else { c });
+            _ = write!(quoted, "\n{}: {}", index + 1, visible.collect::<String>());
+            has_text |= !line.trim().is_empty();
+        } else {
+            left_out.push(index);
         }
-        line.as_bytes().windows(3).map(|triple| if sent_triples.contains(triple) { 2 } else { -1 }).sum()
+    }
+    let place = name_lines(span);
+    if !has_text {
+        return format!("The closest text is at {place}. Read it first.");
+    }
+    let heading = if is_whole { "The closest text is:".into() } else { format!("The closest text is at {place}. These differ:") };
+    let rest = left_out.first().zip(left_out.last()).map(|(&first, &last)| name_lines(first..last + 1));
+    heading + &quoted + &rest.map_or(String::new(), |rest| format!("\nRead {rest} for what is left out here."))
+}
+
+fn name_lines(lines: Range<usize>) -> String {
+    if lines.len() == 1 { format!("line {}", lines.end) } else { format!("lines {}-{}", lines.start + 1, lines.end) }
+}
+
+/// The lines that `old` lacks, and those that it has apart though they are neighbours.
+fn differing(lines: &[&str], span: Range<usize>, old: &str) -> Vec<usize> {
+    let sent: Vec<_> = old.split('\n').collect();
+    let (known, pairs): (HashSet<_>, HashSet<_>) = (sent.iter().collect(), sent.windows(2).collect());
+    let parts_at = |index: usize| {
+        let pair = lines[..span.end].get(index..index + 2).filter(|_| index >= span.start);
+        pair.is_some_and(|pair| pair.iter().all(|line| known.contains(line)) && !pairs.contains(pair))
     };
-    let mut totals = vec![0];
-    for (_, line) in &filled {
-        // One long line that is unlike the rest must not hide the lines around it.
-        totals.push(totals[totals.len() - 1] + score(line).max(-20));
-    }
-    let total_from = |start: usize| totals[start + size] - totals[start];
-    let start = (0..=filled.len() - size).rev().max_by_key(|&start| total_from(start))?;
-    let sent_length: usize = sent.iter().map(|line| line.len()).sum();
-    if total_from(start) <= (sent_length / 4).cast_signed() {
-        return None;
-    }
-
-    let region = &filled[start..start + size];
-    let (first, last) = (region.first()?.0, region.last()?.0);
-    let differing = region.iter().zip(&sent).find(|(real, sent)| real.1 != **sent).map_or(first, |(real, _)| real.0);
-    let first = differing.saturating_sub(2).min((last + 1).saturating_sub(MOST_LINES)).max(first);
-    let mut shown = String::new();
-    for (number, line) in lines[first - 1..last].iter().take(MOST_LINES) {
-        if !history.texts().any(|shown| shown.text.contains(line.trim())) {
-            continue;
-        }
-        let visible = line.chars().take(LONGEST_LINE).map(|c| if c.is_control() && c != '\t' { '\u{fffd}' } else { c });
-        let cut = if line.chars().nth(LONGEST_LINE).is_some() { "…" } else { "" };
-        _ = write!(shown, "\n{number}: {}{cut}", visible.collect::<String>());
-    }
-    Some(shown)
+    span.clone().filter(|&it| !known.contains(&lines[it]) || parts_at(it) || it.checked_sub(1).is_some_and(parts_at)).collect()
 }
 
 #[cfg(test)]
 mod tests {
+    use insta::assert_snapshot;
     use proptest::prelude::*;
 
     use super::*;
+    use crate::history::Origin;
     use crate::testing::seeded;
 
     const FILE: &str = "def tare():\r\n    return 0\r\n\r\ndef weigh(kg):\r\n    if kg < 0:\r\n        return 0\r\n";
 
-    fn hint_for(is_repeated: bool, file: &str, old: &str, new: &str) -> Option<String> {
+    fn after_reading(shown: &str, file: &str, old: &str, new: &str) -> Option<String> {
         let mut history = History::default();
-        history.add(crate::history::Origin::Result, file);
-        hint(is_repeated, old, new, file, &history)
+        history.add(Origin::Read("/a".into()), shown);
+        hint(false, old, new, file, &history)
     }
 
     #[test]
     fn shows_the_closest_lines() {
-        insta::assert_snapshot!(hint_for(false, FILE, "def weigh(kg):\n    if kg <= 0:", "").unwrap(), @"
+        assert_snapshot!(after_reading(FILE, FILE, "def weigh(kg):\n    if kg <= 0:", "").unwrap(), @"
         Hint: copy oldText from the file, without line numbers. The closest text is:
         4: def weigh(kg):
         5:     if kg < 0:
         ");
-        insta::assert_snapshot!(hint_for(false, FILE, "def tear():", "def tare():").unwrap(), @"
+        assert_snapshot!(after_reading(FILE, FILE, "def tear():", "def tare():").unwrap(), @"
         Hint: newText is already at line 1, so the edit may have been made. The closest text is:
         1: def tare():
         ");
-        assert_eq!(hint_for(false, FILE, "class Orchard:", ""), None);
+        assert_eq!(after_reading(FILE, FILE, "class Orchard:", ""), None);
+    }
+
+    #[test]
+    fn the_span_has_the_lines_that_the_edit_left_out() {
+        let file = "open(gate)\nfeed(hens)\nwater(pears)\nprune(figs)\nclose(gate)\nrest()\n";
+        let hint = after_reading(file, file, "open(gate)\nclose(gate)", "").unwrap();
+        assert!(hint.ends_with("is:\n1: open(gate)\n2: feed(hens)\n3: water(pears)\n4: prune(figs)\n5: close(gate)"), "{hint}");
+    }
+
+    #[test]
+    fn only_names_a_line_that_was_not_shown() {
+        let file = "region = \"north\"\ntoken = \"plums\"\nsize = 3\n";
+        assert_snapshot!(after_reading("plums", file, "region = \"north\"\ntoken = \"\"\nsize = 3", "").unwrap(), @r#"
+        Hint: copy oldText from the file, without line numbers. The closest text is:
+        1: region = "north"
+        3: size = 3
+        Read line 2 for what is left out here.
+        "#);
+        assert_snapshot!(after_reading("", file, "token = \"plum5\"", "").unwrap(), @"Hint: copy oldText from the file, without line numbers. The closest text is at line 2. Read it first.");
+        let numbered = "Read file a, lines 2-2\n2: token = \"plums\"";
+        assert!(after_reading(numbered, file, "token = \"plum5\"", "").unwrap().ends_with("2: token = \"plums\""));
+    }
+
+    #[test]
+    fn does_not_point_to_a_twin() {
+        let read = "def a():\n    log()\n    flush()\ndef b():\n    if x:\n        log()\n        flush()\n";
+        let file = read.replacen("log", "note", 1);
+        assert_snapshot!(after_reading(read, &file, "    log()\n    flush()", "").unwrap(), @"Hint: the file has changed since oldText was shown. Read it again: the edit may have been made.");
     }
 
     #[test]
     fn lists_the_lines_of_a_repeated_text() {
-        insta::assert_snapshot!(hint_for(true, FILE, "return 0", "").unwrap(), @"Hint: it starts at lines 2, 6. Add a neighbouring line to the one you mean.");
+        assert_snapshot!(hint(true, "return 0", "", FILE, &History::default()).unwrap(), @"Hint: it starts at lines 2, 6. Add a neighbouring line to the one you mean.");
     }
 
     #[test]
-    fn a_long_region_is_cut_around_its_first_difference() {
-        let file = (1..=100_000).map(|number| format!("value = {number}")).collect::<Vec<_>>().join("\n");
-        let old = file.lines().skip(500).take(200).collect::<Vec<_>>().join("\n").replace("= 600", "= 6000000");
-        let hint = hint_for(false, &file, &old, "").unwrap();
-        assert!(hint.contains("\n600: value = 600\n") && hint.lines().count() == MOST_LINES + 1, "{hint}");
+    fn a_long_span_shows_every_line_that_differs() {
+        let file = (1..=2_000).map(|number| format!("value = {number}")).collect::<Vec<_>>().join("\n");
+        let old = file.lines().skip(500).take(200).collect::<Vec<_>>().join("\n");
+        let old = old.replace("= 510", "= 5100").replace("value = 600\n", "").replace("= 650", "= 650\nx").replace("= 700", "= 7");
+        assert_snapshot!(after_reading(&file, &file, &old, "").unwrap(), @"
+        Hint: copy oldText from the file, without line numbers. The closest text is at lines 501-700. These differ:
+        510: value = 510
+        600: value = 600
+        650: value = 650
+        651: value = 651
+        700: value = 700
+        ");
     }
 
     proptest! {
         #![proptest_config(seeded(500))]
 
         #[test]
-        fn shows_only_true_lines_under_their_numbers(file in "[abé \n]{0,60}", old in "[abé \n]{1,12}") {
-            for line in hint_for(false, &file, &old, "").iter().flat_map(|hint| hint.lines().skip(1)) {
-                let (number, text) = line.split_once(": ").unwrap();
+        fn quotes_only_true_lines_that_were_shown(
+            file in "[abé \n]{0,60}",
+            shown in "[abé \n]{0,14}",
+            old in "[abé \n]{1,12}",
+        ) {
+            let hint = after_reading(&shown, &file, &old, "").unwrap_or_default();
+            for (number, text) in hint.lines().skip(1).filter_map(|line| line.split_once(": ")) {
                 prop_assert_eq!(file.split('\n').nth(number.parse::<usize>().unwrap() - 1), Some(text));
+                prop_assert!([&shown, &old].iter().any(|had| letters(had).contains(&letters(text))));
             }
         }
     }

@@ -6,6 +6,7 @@ mod call_set;
 mod conform;
 mod echo;
 mod handover;
+mod edit_call;
 mod leaks;
 mod options;
 mod parameters;

@@ -1,34 +1,63 @@
 //! `drifted-edit`: an `oldText` that differs from the file in ways that `crate::edit` can set aside.
-//!
-//! Only Pi's own `edit` is known to work on the local file, and only a file that no earlier call may change is read.
 
 use crate::edit;
-use crate::host::Role;
 use crate::repair::attempt::Attempt;
+use crate::repair::edit_call::EditCall;
 use crate::repair::refusal::Step;
 use crate::repair::rule::{Certainty, Rule};
-use crate::value::{Object, Value};
+use crate::value::Object;
 
 pub static RULE: Rule = Rule::recovery("drifted-edit", Certainty::Certain);
 
 #[allow(clippy::unnecessary_wraps, reason = "the hook has this signature")]
 pub fn anchor(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
     let target = attempt.target;
-    let file = target.is(Role::Edit).then(|| target.local_file(target.text_of(arguments, "path")?)).flatten();
-    let (Some(file), Some(Value::Array(items))) = (file, arguments.get_mut("edits")) else { return Ok(()) };
-    let Some(edits) = items.iter().map(texts).collect::<Option<Vec<_>>>() else { return Ok(()) };
-    let anchors = edit::anchor(&file, &edits);
-    for (item, anchored) in items.iter_mut().zip(anchors) {
-        if let (Value::Object(item), Some(anchored)) = (item, anchored) {
-            attempt.rules.add(&RULE);
-            item.set("oldText", anchored.old_text.into());
-            item.set("newText", anchored.new_text.into());
-        }
-    }
+    let Some(call) = EditCall::of(target) else { return Ok(()) };
+    let anchored = call.edits(arguments).zip(call.file(arguments));
+    let anchored = anchored.map(|(edits, (path, file))| edit::anchor(&path, &file, &edits, target.options.history));
+    let Some(anchored) = anchored.filter(|all| all.iter().any(Option::is_some)) else { return Ok(()) };
+    attempt.rules.add(&RULE);
+    call.replace(arguments, anchored.into_iter().map(|it| Some(vec![it?])));
     Ok(())
 }
 
-fn texts(item: &Value) -> Option<(&str, &str)> {
-    let item = item.as_object()?;
-    Some((item.get("oldText")?.as_str()?, item.get("newText")?.as_str()?))
+#[cfg(test)]
+mod tests {
+    use serde_json::{Map, json};
+
+    use crate::project::Project;
+    use crate::repair::tests::parsed;
+    use crate::repair::{Arguments, Call, Options, Provenance, ToolSpec, Toolbox, judge_call};
+    use crate::value::Text;
+
+    #[test]
+    fn anchors_the_flat_edits_of_opencode_and_dsh() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("a.go"), "func a() {\n\topen(1)\n\tlock()\n\tx = lock()\n}\n").unwrap();
+        let project = Project::new(folder.path());
+        for [path, old, new, all] in
+            [["path", "oldString", "newString", "replaceAll"], ["file_path", "old_string", "new_string", "replace_all"]]
+        {
+            let mut properties: Map<_, _> = [path, old, new].map(|it| (it.into(), json!({"type": "string"}))).into_iter().collect();
+            properties.insert(all.into(), json!({"type": "boolean"}));
+            let toolbox = Toolbox::new([ToolSpec {
+                name: "edit".into(),
+                parameters: json!({"type": "object", "properties": properties}).to_string(),
+                provenance: Provenance::BuiltIn,
+                ..ToolSpec::default()
+            }]);
+            let call = |(from, to), is_all| json!({path: "a.go", old: from, new: to, all: is_all}).to_string();
+            for (sent, is_all, meant) in [
+                (("  open(1)", "  open(2)"), true, ("\topen(1)", "\topen(2)")),
+                (("  lock()", "  wait()"), false, ("\tlock()", "\twait()")),
+                // One place would not be all that were meant.
+                (("  lock()", "  wait()"), true, ("  lock()", "  wait()")),
+                (("lock()", "wait()"), true, ("lock()", "wait()")),
+            ] {
+                let sent = Call { name: "edit".into(), arguments: Arguments::Text(Text::Owned(call(sent, is_all))) };
+                let verdict = judge_call(&toolbox, sent, &Options { project: Some(&project), ..Options::default() });
+                assert_eq!(verdict.arguments, [parsed(&call(meant, is_all)).into_object().unwrap()]);
+            }
+        }
+    }
 }

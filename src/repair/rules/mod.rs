@@ -20,6 +20,7 @@ pub mod partial_read_range;
 pub mod path_in_edit;
 pub mod placeholder_optional;
 pub mod proxied_call;
+pub mod replace_all;
 pub mod stringified_json;
 pub mod timeout_unit;
 pub mod wrapped_arguments;
@@ -65,6 +66,7 @@ pub static REGISTRY: Registry = &[
     (&enum_case::RULE, &[Scalar(enum_case::read)]),
     (&autolinked_path::RULE, &[Field(autolinked_path::unlink_field)]),
     (&ignored_field::HARMLESS_FIELD, &[Fields(ignored_field::omit_empty)]),
+    (&replace_all::RULE, &[Conformed(replace_all::spell_out)]),
     (&refusal::IGNORED_FIELD, &[Knows(ignored_field::is_known), Conformed(ignored_field::check)]),
     (&partial_read_range::RULE, &[Conformed(partial_read_range::complete)]),
     (&drifted_edit::RULE, &[Valid(drifted_edit::anchor)]),
