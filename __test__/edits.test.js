@@ -15,11 +15,11 @@ after(() => pi.stop());
 
 test("an anchored edit that is then blocked has gained no line of the file", async (t) => {
   const gate = `export default (pi) => pi.on("tool_call", () => ({ block: true, reason: "Not this file" }));`;
-  const files = { ".env": `DEBUG=1\n${KEY}\nNO_DEBUG=1\n` };
+  const files = { ".env": `DEBUG=1\n${KEY}\nDEBUG=10\n` };
   const gated = await piFor(t, { files, agentFiles: { "extensions/gate.js": gate } });
   const run = await gated.prompt([edit(".env", "DEBUG = 1", "DEBUG = 0")]);
   assert.match(run.results[0].text, /Not this file/);
-  assert.match(sent(run), /DEBUG=0/);
+  assert.ok(sent(run).includes("DEBUG=0"));
   assert.ok(!sent(run).includes(KEY));
 });
 

@@ -39,13 +39,14 @@ test("an unknown tool gets the names of the active ones", async () => {
   assert.deepEqual(await hints(pi, [call("prune", {})]), ["call a tool by its exact name. The tools are read, ls."]);
 });
 
-test("a missed edit gets the closest lines, and a repeated text its places", async () => {
+test("a missed edit gets the closest lines that were shown, and a repeated text its places", async () => {
   await pi.reset({ files });
-  assert.deepEqual(await hints(pi, [MISSED, edit("src/scale.py", "return 0"), edit(".env", "TOKEN=plum5")]), [
-    "copy oldText from the file, without line numbers. The closest text is:\n4: def weigh(kg):\n5:     if kg < 0:",
+  assert.deepEqual(await hints(pi, [edit("src/scale.py", "return 0"), edit(".env", "TOKEN=plum5")]), [
     "it starts at lines 2, 6. Add a neighbouring line to the one you mean.",
-    undefined,
+    "copy oldText from the file, without line numbers. The closest text is at line 1. Read it first.",
   ]);
+  const { results } = await pi.prompt([call("read", { path: "src/scale.py" }), MISSED]);
+  assert.match(results.at(-1).text, /The closest text is:\n4: def weigh\(kg\):\n5: {5}if kg < 0:$/);
 });
 
 test("a missing path gets its namesake, whichever tool missed it", async () => {

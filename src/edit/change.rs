@@ -1,10 +1,11 @@
 //! What an edit changes: the tokens of `oldText` that `newText` keeps, and what stands between them.
 
+use std::collections::HashMap;
 use std::ops::{Range, RangeInclusive};
 
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
-use super::tokens::{Tokens, is_operator};
+use super::tokens::{Tokens, is_closer, is_opener, is_operator};
 
 /// The time of a diff grows with the square of what lies between the common start and the common end.
 const MOST_COMPARED: usize = 4_000;
@@ -36,18 +37,17 @@ impl Hunk {
 /// The hunks in order, with one kept token between each two. `None` if there are too many lines to compare.
 pub fn hunks(old: &Tokens, new: &Tokens) -> Option<Vec<Hunk>> {
     // Lines come first, since tokens alone would pair the brackets of lines that have nothing in common.
-    let (lines, is_complete) = equal_parts(old, &old.lines(), new, &new.lines());
+    let no_ties = Ties::new();
+    let (lines, is_complete) = equal_parts([old, new], [&old.lines(), &new.lines()], [&no_ties; 2]);
     if !is_complete {
         return None;
     }
-    let mut kept = Vec::new();
-    let mut from = (0, 0);
-    for (old_line, new_line) in lines.into_iter().chain([(old.count()..old.count(), new.count()..new.count())]) {
-        let (old_units, new_units) = (units(old, from.0..old_line.start), units(new, from.1..new_line.start));
-        from = (old_line.end, new_line.end);
-        let parts = equal_parts(old, &old_units, new, &new_units).0.into_iter().chain([(old_line, new_line)]);
-        kept.extend(parts.flat_map(|(old, new)| old.zip(new)));
-    }
+    // A closing bracket is kept along with its opener, which only a first comparison tells.
+    let first = kept_tokens(old, new, &lines, [&no_ties; 2]);
+    let old_ties = ties(old, &first.iter().map(|&(old, _)| (old, old)).collect());
+    let new_ties = ties(new, &first.iter().map(|&(old, new)| (new, old)).collect());
+    let kept = kept_tokens(old, new, &lines, [&old_ties, &new_ties]);
+
     let mut from = (0, 0);
     let hunk = |(old, new)| {
         let hunk = Hunk { old: from.0..=old, new: from.1..=new };
@@ -55,6 +55,32 @@ pub fn hunks(old: &Tokens, new: &Tokens) -> Option<Vec<Hunk>> {
         hunk
     };
     Some(kept.into_iter().chain([(old.count(), new.count())]).map(hunk).collect())
+}
+
+/// The index in `old` and in `new` of each token of the equal `lines`, and of the equal tokens between them.
+fn kept_tokens(old: &Tokens, new: &Tokens, lines: &Pairs, ties: [&Ties; 2]) -> Vec<(usize, usize)> {
+    let (mut kept, mut from) = (Vec::new(), (0, 0));
+    for (old_line, new_line) in lines.iter().cloned().chain([(old.count()..old.count(), new.count()..new.count())]) {
+        let (old_units, new_units) = (units(old, from.0..old_line.start), units(new, from.1..new_line.start));
+        from = (old_line.end, new_line.end);
+        let parts = equal_parts([old, new], [&old_units, &new_units], ties).0.into_iter().chain([(old_line, new_line)]);
+        kept.extend(parts.flat_map(|(old, new)| old.zip(new)));
+    }
+    kept
+}
+
+/// For a token, the token of `oldText` that it depends on.
+type Ties = HashMap<usize, usize>;
+
+/// Ties each closing bracket to the origin of its opener.
+fn ties(text: &Tokens, origins: &Ties) -> Ties {
+    let mut open = Vec::new();
+    let tie = |index| {
+        open.extend(is_opener(text.token(index)).then_some(index));
+        let opener = is_closer(text.token(index)).then(|| open.pop())??;
+        Some((index, *origins.get(&opener)?))
+    };
+    (0..text.count()).filter_map(tie).collect()
 }
 
 /// Tokens, with the marks of one operator together, so that `<=` is not `<` and something more. A sign stands apart.
@@ -69,11 +95,12 @@ fn units(text: &Tokens, tokens: Range<usize>) -> Vec<Range<usize>> {
 type Pairs = Vec<(Range<usize>, Range<usize>)>;
 
 /// The parts that both have, and whether those in the middle were few enough to compare.
-fn equal_parts(old: &Tokens, old_parts: &[Range<usize>], new: &Tokens, new_parts: &[Range<usize>]) -> (Pairs, bool) {
-    let left: Vec<_> = old_parts.iter().map(|part| old.stretch(part)).collect();
-    let right: Vec<_> = new_parts.iter().map(|part| new.stretch(part)).collect();
+fn equal_parts(texts: [&Tokens; 2], parts: [&[Range<usize>]; 2], ties: [&Ties; 2]) -> (Pairs, bool) {
+    let [left, right]: [Vec<_>; 2] =
+        [0, 1].map(|side| parts[side].iter().map(|it| (texts[side].stretch(it), ties[side].get(&it.start))).collect());
     let head = left.iter().zip(&right).take_while(|(left, right)| left == right).count();
-    let tail = left[head..].iter().rev().zip(right[head..].iter().rev()).take_while(|(left, right)| left == right).count();
+    let tail =
+        left[head..].iter().rev().zip(right[head..].iter().rev()).take_while(|(left, right)| left == right).count();
     let (left, right) = (&left[head..left.len() - tail], &right[head..right.len() - tail]);
 
     let mut runs = vec![(0, 0, head)];
@@ -86,6 +113,6 @@ fn equal_parts(old: &Tokens, old_parts: &[Range<usize>], new: &Tokens, new_parts
         }));
     }
     runs.push((head + left.len(), head + right.len(), tail));
-    let pairs = runs.into_iter().flat_map(|(old, new, count)| old_parts[old..][..count].iter().zip(&new_parts[new..]));
+    let pairs = runs.into_iter().flat_map(|(old, new, count)| parts[0][old..][..count].iter().zip(&parts[1][new..]));
     (pairs.map(|(old, new)| (old.clone(), new.clone())).collect(), is_complete)
 }

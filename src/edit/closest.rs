@@ -35,7 +35,8 @@ pub fn closest_lines(lines: &[&str], old: &str) -> Option<Range<usize>> {
         span = span.start.min(index)..span.end.max(index + 1);
     }
     let likeness = total_from(start).max(totals[span.end] - totals[span.start]);
-    (size > 0 && likeness > ((length(&sent) - sent.len()) / 4).cast_signed()).then(|| indices[span.start]..indices[span.end - 1] + 1)
+    (size > 0 && likeness > ((length(&sent) - sent.len()) / 4).cast_signed())
+        .then(|| indices[span.start]..indices[span.end - 1] + 1)
 }
 
 fn scores(real: &[&str], sent: &[&str]) -> Vec<isize> {

@@ -25,8 +25,11 @@ pub fn spell_out(file: &str, edits: &[Edit], history: &History) -> Option<Vec<Op
     }
     let mut changes = Vec::new();
     for (index, old) in olds.iter().enumerate() {
-        let starts =
-            if is_spelt_out(index) { memmem::find_iter(text.as_bytes(), &**old).collect() } else { found[index].clone() };
+        let starts = if is_spelt_out(index) {
+            memmem::find_iter(text.as_bytes(), &**old).collect()
+        } else {
+            found[index].clone()
+        };
         changes.extend(starts.into_iter().map(|start| (start..start + old.len(), index)));
     }
     changes.sort_by_key(|(range, _)| range.start);
@@ -87,7 +90,8 @@ impl<'a> Lines<'a> {
             if found.iter().all(|starts| starts.len() == 1) {
                 return Some(ranges);
             }
-            let grown = blocks.iter().zip(found).map(|(it, found)| if found.len() == 1 { it.clone() } else { self.grown(it) });
+            let grown =
+                blocks.iter().zip(found).map(|(it, found)| if found.len() == 1 { it.clone() } else { self.grown(it) });
             let mut grown: Vec<_> = grown.collect();
             grown.sort_by_key(|block| block.start);
             let grown = joined(grown.into_iter());

@@ -30,12 +30,16 @@ pub fn has_same_nesting<'a>(lines: impl Iterator<Item = Level<'a>>) -> bool {
             if keeps_order(rest) && rest.iter().all(|(sent, real)| sent.is_empty() == real.is_empty()))
 }
 
-/// Whose indentation `newText` is written in, where `oldText` has another than the file.
+/// Whose indentation `newText` is written in.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Terms {
     OldText,
     File,
     Unknown,
+    /// `oldText` has the file's indentation.
+    Same,
+    /// The host would write it as it stands.
+    AsSent,
 }
 
 pub struct Levels<'a> {
@@ -44,20 +48,17 @@ pub struct Levels<'a> {
     shown: Vec<Level<'a>>,
     /// `None` for an indentation that stands for several in the file.
     real: HashMap<&'a str, Option<String>>,
-    is_drifted: bool,
     is_ordered: bool,
     /// The first line is indented in the file, and `oldText` does not tell whether it left out all margins or that one.
     hides_margin: bool,
-    is_loose_match: bool,
     terms: Terms,
 }
 
 impl<'a> Levels<'a> {
     /// `None` if some lines of `new` follow `old` and others the file.
     pub fn new(file: &'a File, old: &Tokens<'a>, place: &Place<'a>, new: &Tokens, hunks: &[Hunk]) -> Option<Self> {
-        let is_quoted = |index| {
-            file.syntax().enclosure(place.span.start + place.real.gap_start(index)) == Some(Enclosure::Quoted)
-        };
+        let is_quoted =
+            |index| file.syntax().enclosure(place.span.start + place.real.gap_start(index)) == Some(Enclosure::Quoted);
         let level = |index: usize| {
             let is_shown = index < old.count() || old.indent(index).is_some_and(|indent| !indent.is_empty());
             old.indent(index).zip(place.indent(index)).filter(|_| is_shown && !is_quoted(index))
@@ -65,7 +66,8 @@ impl<'a> Levels<'a> {
         let mut shown: Vec<_> = (1..=old.count()).filter_map(level).collect();
         let is_bare = old.gap(0).is_empty();
         let hides_margin = level(0).is_some_and(|(_, margin)| {
-            let is_shifted = !shown.is_empty() && shown.iter().all(|(sent, real)| real.strip_prefix(margin) == Some(sent));
+            let is_shifted =
+                !shown.is_empty() && shown.iter().all(|(sent, real)| real.strip_prefix(margin) == Some(sent));
             is_bare && !margin.is_empty() && !is_shifted
         });
         shown.extend(level(0).filter(|_| !hides_margin));
@@ -75,10 +77,14 @@ impl<'a> Levels<'a> {
             let known: &mut Option<String> = real.entry(sent).or_insert_with(|| Some(own.into()));
             known.take_if(|known| known != own);
         }
-        let is_drifted = !place.is_loose_match && shown.iter().any(|(sent, real)| sent != real);
-        let terms = if is_drifted { terms(new, hunks, &shown, is_bare, level)? } else { Terms::Unknown };
-        let (is_ordered, is_loose_match) = (keeps_order(&shown), place.is_loose_match);
-        Some(Self { step: file.step(), shown, real, is_drifted, is_ordered, hides_margin, is_loose_match, terms })
+        let terms = if place.is_loose_match {
+            Terms::AsSent
+        } else if shown.iter().all(|(sent, real)| sent == real) {
+            Terms::Same
+        } else {
+            terms(new, hunks, &shown, is_bare, level)?
+        };
+        Some(Self { step: file.step(), is_ordered: keeps_order(&shown), shown, real, hides_margin, terms })
     }
 
     /// Whether a line that is indented alike in both texts has stayed at its depth.
@@ -89,17 +95,18 @@ impl<'a> Levels<'a> {
     /// The indentation for a line that the edit adds or moves. `above` is the line before it in `newText`, with its
     /// indentation as sent and as corrected.
     pub fn convert(&mut self, sent: &'a str, line: &str, above: Option<(&str, Level)>) -> Option<String> {
-        if self.is_loose_match || self.terms == Terms::File {
+        if matches!(self.terms, Terms::AsSent | Terms::File) {
             return Some(sent.into());
         }
-        if !self.is_drifted {
+        if self.terms == Terms::Same {
             return self.may_stand(sent, line, above).then(|| sent.into());
         }
         let real = match self.real.get(sent) {
             Some(real) => real.clone()?,
             None => self.step_in(sent, line, above?)?,
         };
-        let is_certain = (real == sent && self.real.contains_key(sent)) || (self.terms == Terms::OldText && self.is_ordered);
+        let is_certain =
+            (real == sent && self.real.contains_key(sent)) || (self.terms == Terms::OldText && self.is_ordered);
         let stays_aligned = above.is_none_or(|(above, (outer, outer_real))| {
             let step = sent.strip_prefix(outer).filter(|step| is_aligned(above, step));
             step.is_none_or(|step| real.strip_prefix(outer_real) == Some(step))
@@ -136,7 +143,8 @@ impl<'a> Levels<'a> {
         let first = shift(self.shown.first()?)?;
         // A single level does not tell a shift from another width, so it may show only one of the two.
         let is_clear = first == 0 || step == real_step || self.shown.iter().any(|level| *level != self.shown[0]);
-        (is_clear && self.shown.iter().all(|level| shift(level) == Some(first))).then(|| [outer_real, real_step].concat())
+        (is_clear && self.shown.iter().all(|level| shift(level) == Some(first)))
+            .then(|| [outer_real, real_step].concat())
     }
 }
 

@@ -18,7 +18,7 @@ pub fn merge(file: &File, old: &Tokens, place: &Place, new: &Tokens) -> Option<S
     if new.count() == 0 {
         return merger.blank();
     }
-    let mut merged = String::new();
+    let mut text = String::new();
     for hunk in &hunks {
         if merger.joins_statements(hunk) {
             return None;
@@ -32,14 +32,14 @@ pub fn merge(file: &File, old: &Tokens, place: &Place, new: &Tokens) -> Option<S
             if new.indent(index).is_some() {
                 merger.line = Some((index, gap.rsplit('\n').next().unwrap_or_default().into()));
             }
-            merged.push_str(&gap);
+            text.push_str(&gap);
             if index < new.count() {
                 let is_kept = index == *hunk.new.end();
-                merged.push_str(if is_kept { place.real.token(*hunk.old.end()) } else { new.token(index) });
+                text.push_str(if is_kept { place.real.token(*hunk.old.end()) } else { new.token(index) });
             }
         }
     }
-    (place.is_loose_match || means_the_same(file, place, new, &merged)).then_some(merged)
+    (place.is_loose_match || means_the_same(file, place, new, &text)).then_some(text)
 }
 
 /// The file's whitespace may have come to stand in a new string, in a new comment or outside its brackets.
@@ -161,7 +161,9 @@ impl<'a> Merger<'a> {
         let Some(real) = kept.map(|(_, real)| real).max_by_key(|real| real.blank_lines()) else {
             return Some(sent.blanks);
         };
-        let lines = |text: &Tokens, gaps: &std::ops::RangeInclusive<usize>| gaps.clone().filter(|&it| text.breaks_at(it)).count();
+        let lines = |text: &Tokens, gaps: &std::ops::RangeInclusive<usize>| {
+            gaps.clone().filter(|&it| text.breaks_at(it)).count()
+        };
         if lines(self.new, &hunk.new) <= lines(self.old, &hunk.old) {
             return Some(real.blanks);
         }
@@ -198,9 +200,10 @@ impl<'a> Merger<'a> {
     fn convert(&mut self, index: usize) -> Option<String> {
         let new = self.new;
         let line = if index < new.count() { new.token(index) } else { "" };
-        let above = self.line.as_ref().and_then(|(first, real)| {
-            Some((new.stretch(&(*first..index)), (new.indent(*first)?, real.as_str())))
-        });
+        let above = self
+            .line
+            .as_ref()
+            .and_then(|(first, real)| Some((new.stretch(&(*first..index)), (new.indent(*first)?, real.as_str()))));
         self.levels.convert(new.indent(index)?, line, above)
     }
 
@@ -216,7 +219,10 @@ impl<'a> Merger<'a> {
         // A line that moves up to a start without indentation may keep its own depth, or take that of the start.
         let own = self.place.indent(*hunk.old.end()).filter(|&own| self.old.indent(*hunk.old.end()) == Some(own));
         let moves_up = hunk.removes() && !hunk.adds() && old.is_empty() && new.is_empty();
-        if moves_up && !self.place.is_loose_match && own.zip(self.place.indent(0)).is_some_and(|(own, first)| own != first) {
+        if moves_up
+            && !self.place.is_loose_match
+            && own.zip(self.place.indent(0)).is_some_and(|(own, first)| own != first)
+        {
             return None;
         }
         if old == new && (self.levels.follow_old_text() || old.is_empty()) {

@@ -82,7 +82,12 @@ pub fn anchor(path: &Path, file: &str, edits: &[Edit], history: &History) -> Vec
     let file = File::new(path, &text);
     let mut landings = land(&file, edits, &inexact);
 
-    let missed: Vec<_> = landings.iter().filter_map(|it| it.missed.as_ref().map(|(old, candidates)| Found { old, core: it.core.clone(), candidates: *candidates })).collect();
+    let missed: Vec<_> = landings
+        .iter()
+        .filter_map(|it| {
+            it.missed.as_ref().map(|(old, candidates)| Found { old, core: it.core.clone(), candidates: *candidates })
+        })
+        .collect();
     let mut are_stale = stale::are_stale(&text, Some(path), &missed, history).into_iter();
     landings.retain(|landing| landing.missed.is_none() || are_stale.next() == Some(false));
 
@@ -105,15 +110,18 @@ fn land(file: &File, edits: &[Edit], inexact: &[usize]) -> Vec<Landing> {
                 landings.extend(land_loose_match(file, index, fuzzy_letters.index_at(start), &old, &new));
             }
             // Where `newText` is in the file, the edit may have been made.
-            [] if found[1].is_empty() || new.trim().is_empty() => missed.push((index, reading::readings(file, &old, &new))),
+            [] if found[1].is_empty() || new.trim().is_empty() => {
+                missed.push((index, reading::readings(file, &old, &new)));
+            }
             _ => {}
         }
     }
     let needles: Vec<_> = missed.iter().flat_map(|(_, readings)| readings).map(|it| letters(&it.old)).collect();
     let found = find_all(&file.letters.text, &needles, MOST_CANDIDATES + 1);
-    let mut candidates = found.into_iter().zip(&needles).map(|(starts, needle)| {
-        starts.into_iter().map(|start| start..start + needle.len()).collect::<Vec<_>>()
-    });
+    let mut candidates = found
+        .into_iter()
+        .zip(&needles)
+        .map(|(starts, needle)| starts.into_iter().map(|start| start..start + needle.len()).collect::<Vec<_>>());
     for (index, readings) in &missed {
         let candidates: Vec<_> = candidates.by_ref().take(readings.len()).collect();
         // The reading that changes least wins, even when its answer is that there are several places.
@@ -145,7 +153,8 @@ fn land_miss(file: &File, index: usize, reading: &Reading, candidates: Vec<Range
         && !old.text.trim().contains('\n')
         && old.text.trim() == place.real.text.trim()
         && place.indent(0).is_some_and(|real| !old.gap(0).is_empty() && old.indent(0) != Some(real));
-    let changes_only_whitespace = old.text.split_whitespace().collect::<String>() == new.text.split_whitespace().collect::<String>();
+    let changes_only_whitespace =
+        old.text.split_whitespace().collect::<String>() == new.text.split_whitespace().collect::<String>();
     if has_other_number || is_start_of_line || changes_only_whitespace || is_inserted(file, &place, new.text) {
         return None;
     }
@@ -170,16 +179,18 @@ fn make_unique(file: &File, landings: &[Landing], mut taken: BTreeMap<usize, usi
         let end = span.end + usize::from(text[span.end..].starts_with('\n'));
         [span.clone(), span.start..end, start..span.end, start..end]
     };
-    let contexts: Vec<_> = landings.iter().map(|landing| widenings(&landing.span)).collect();
-    let needles: Vec<_> = contexts.iter().flatten().map(|context| fuzzy(&text[context.clone()])).collect();
+    let contexts = landings.iter().flat_map(|landing| widenings(&landing.span));
+    let needles: Vec<_> = contexts.map(|context| fuzzy(&text[context])).collect();
     let found = find_all(&file.fuzzy, &needles, 2);
-    let replace = |((landing, contexts), found): ((&Landing, [Range<usize>; 4]), &[Vec<usize>])| {
+    let replace = |(landing, found): (&Landing, &[Vec<usize>])| {
         let is_free = |it: &Range<usize>| taken.range(..it.end).next_back().is_none_or(|(_, &end)| end <= it.start);
-        let (context, _) = contexts.into_iter().zip(found).find(|(it, found)| found.len() == 1 && is_free(it))?;
+        let (context, _) =
+            widenings(&landing.span).into_iter().zip(found).find(|(it, found)| found.len() == 1 && is_free(it))?;
         taken.insert(context.start, context.end);
         let span = &landing.span;
         let new_text = [&text[context.start..span.start], &landing.new_text, &text[span.end..context.end]].concat();
-        (new_text != text[context.clone()]).then(|| (landing.index, Replacement { old_text: text[context].into(), new_text }))
+        (new_text != text[context.clone()])
+            .then(|| (landing.index, Replacement { old_text: text[context].into(), new_text }))
     };
-    landings.iter().zip(contexts).zip(found.chunks(4)).filter_map(replace).collect()
+    landings.iter().zip(found.chunks(4)).filter_map(replace).collect()
 }

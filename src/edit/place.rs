@@ -35,7 +35,8 @@ impl<'a> Place<'a> {
             return None;
         }
         let spaces = |c: &char| is_space(*c);
-        let above: usize = text[..core.start].chars().rev().take(LONGEST_EDGE).take_while(spaces).map(char::len_utf8).sum();
+        let above: usize =
+            text[..core.start].chars().rev().take(LONGEST_EDGE).take_while(spaces).map(char::len_utf8).sum();
         let below: usize = text[core.end..].chars().take(LONGEST_EDGE).take_while(spaces).map(char::len_utf8).sum();
         let (above, below) = (&text[core.start - above..core.start], &text[core.end..core.end + below]);
 
@@ -80,9 +81,8 @@ impl<'a> Place<'a> {
             && file.language.layout != Layout::Prose
             && !old.gap(0).is_empty()
             && old.indent(0) != self.real.indent(0);
-        let nesting_lines = (0..old.count()).filter(|&index| {
-            syntax.nests_at(if index == 0 { self.core.start } else { offset(index) })
-        });
+        let nesting_lines =
+            (0..old.count()).filter(|&index| syntax.nests_at(if index == 0 { self.core.start } else { offset(index) }));
         !splits_word(self.core.start)
             && !splits_word(self.core.end)
             && !moves_in_string

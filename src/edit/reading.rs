@@ -112,7 +112,8 @@ fn without_numbers(file: &File, reading: &Reading) -> Option<Reading> {
     }
     // `grep -n` puts no space after the colon, and most other tools do.
     let mut rests = prefixes.iter().flatten().map(|prefix| prefix.rest).filter(|rest| !rest.trim().is_empty());
-    let has_space = head.takes_space && rests.clone().all(|rest| rest.starts_with(' ')) && !file.has_line(rests.next()?);
+    let has_space =
+        head.takes_space && rests.clone().all(|rest| rest.starts_with(' ')) && !file.has_line(rests.next()?);
 
     let nearby = first..=first + prefixes.len() + reading.new.as_deref().map_or(0, |new| new.lines().count());
     let width = numbered.split('\n').next()?.len() - head.rest.len() + usize::from(has_space);

@@ -71,7 +71,8 @@ impl<'a> Syntax<'a> {
         let ((before, rest), language) = (self.text.split_at(at), self.language);
         let region = |enclosure, mark, length| Some(Region { enclosure, range: at..at + length, mark });
         let follows_space = before.chars().next_back().is_none_or(char::is_whitespace);
-        let is_comment = |mark: &str| rest.starts_with(mark) && (follows_space || (mark == "//" && !before.ends_with(':')));
+        let is_comment =
+            |mark: &str| rest.starts_with(mark) && (follows_space || (mark == "//" && !before.ends_with(':')));
         if let Some(mark) = language.line_comments.iter().find(|mark| is_comment(mark)) {
             return region(Enclosure::LineComment, mark.len(), rest.find('\n').unwrap_or(rest.len()));
         }

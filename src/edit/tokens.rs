@@ -14,7 +14,9 @@ pub fn run_together(left: char, right: char) -> bool {
         let stands_alone = || c.width() == Some(2) && !matches!(c, '가'..='힣' | '０'..='ｚ');
         c == '_' || c.is_ascii_alphanumeric() || (c.is_alphanumeric() && !stands_alone()) || is_combining_mark(c)
     };
-    (is_of_word(left) && is_of_word(right)) || (is_combining_mark(right) && !is_space(left)) || [left, right] == ['.'; 2]
+    (is_of_word(left) && is_of_word(right))
+        || (is_combining_mark(right) && !is_space(left))
+        || [left, right] == ['.'; 2]
 }
 
 pub fn is_word(token: &str) -> bool {

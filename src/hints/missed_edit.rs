@@ -33,7 +33,9 @@ pub fn hint(is_repeated: bool, old: &str, new: &str, file: &str, history: &Histo
         return Some(format!("Hint: it starts at lines {lines}. Add a neighbouring line to the one you mean."));
     }
     let advice = match &lines_of(&new)[..] {
-        [line] if !new.trim().is_empty() => format!("newText is already at line {line}, so the edit may have been made."),
+        [line] if !new.trim().is_empty() => {
+            format!("newText is already at line {line}, so the edit may have been made.")
+        }
         _ => "copy oldText from the file, without line numbers.".into(),
     };
     let (all, needle) = (Letters::new(&file), letters(&old));
@@ -42,11 +44,14 @@ pub fn hint(is_repeated: bool, old: &str, new: &str, file: &str, history: &Histo
     // To show the twin of a place would invite the edit of it.
     let only = same_letters.clone().filter(|_| starts.len() == 1).map(|core| Found { old: &old, core, candidates: 1 });
     if are_stale(&file, None, only.as_slice(), history) == [true] {
-        return Some("Hint: the file has changed since oldText was shown. Read it again: the edit may have been made.".into());
+        return Some(
+            "Hint: the file has changed since oldText was shown. Read it again: the edit may have been made.".into(),
+        );
     }
     let line_at = |offset| memchr::memchr_iter(b'\n', &file.as_bytes()[..offset]).count();
     let lines: Vec<_> = file.split('\n').collect();
-    let span = same_letters.map(|core| line_at(core.start)..line_at(core.end) + 1).or_else(|| closest_lines(&lines, &old))?;
+    let span =
+        same_letters.map(|core| line_at(core.start)..line_at(core.end) + 1).or_else(|| closest_lines(&lines, &old))?;
     Some(format!("Hint: {advice} {}", describe(&lines, span, [&old, &new], history)))
 }
 
@@ -69,7 +74,8 @@ fn describe(lines: &[&str], span: Range<usize>, call: [&str; 2], history: &Histo
     if !has_text {
         return format!("The closest text is at {place}. Read it first.");
     }
-    let heading = if is_whole { "The closest text is:".into() } else { format!("The closest text is at {place}. These differ:") };
+    let heading =
+        if is_whole { "The closest text is:".into() } else { format!("The closest text is at {place}. These differ:") };
     let rest = left_out.first().zip(left_out.last()).map(|(&first, &last)| name_lines(first..last + 1));
     heading + &quoted + &rest.map_or(String::new(), |rest| format!("\nRead {rest} for what is left out here."))
 }
@@ -86,7 +92,9 @@ fn differing(lines: &[&str], span: Range<usize>, old: &str) -> Vec<usize> {
         let pair = lines[..span.end].get(index..index + 2).filter(|_| index >= span.start);
         pair.is_some_and(|pair| pair.iter().all(|line| known.contains(line)) && !pairs.contains(pair))
     };
-    span.clone().filter(|&it| !known.contains(&lines[it]) || parts_at(it) || it.checked_sub(1).is_some_and(parts_at)).collect()
+    span.clone()
+        .filter(|&it| !known.contains(&lines[it]) || parts_at(it) || it.checked_sub(1).is_some_and(parts_at))
+        .collect()
 }
 
 #[cfg(test)]
@@ -124,7 +132,10 @@ mod tests {
     fn the_span_has_the_lines_that_the_edit_left_out() {
         let file = "open(gate)\nfeed(hens)\nwater(pears)\nprune(figs)\nclose(gate)\nrest()\n";
         let hint = after_reading(file, file, "open(gate)\nclose(gate)", "").unwrap();
-        assert!(hint.ends_with("is:\n1: open(gate)\n2: feed(hens)\n3: water(pears)\n4: prune(figs)\n5: close(gate)"), "{hint}");
+        assert!(
+            hint.ends_with("is:\n1: open(gate)\n2: feed(hens)\n3: water(pears)\n4: prune(figs)\n5: close(gate)"),
+            "{hint}"
+        );
     }
 
     #[test]
@@ -157,7 +168,11 @@ mod tests {
     fn a_long_span_shows_every_line_that_differs() {
         let file = (1..=2_000).map(|number| format!("value = {number}")).collect::<Vec<_>>().join("\n");
         let old = file.lines().skip(500).take(200).collect::<Vec<_>>().join("\n");
-        let old = old.replace("= 510", "= 5100").replace("value = 600\n", "").replace("= 650", "= 650\nx").replace("= 700", "= 7");
+        let old = old
+            .replace("= 510", "= 5100")
+            .replace("value = 600\n", "")
+            .replace("= 650", "= 650\nx")
+            .replace("= 700", "= 7");
         assert_snapshot!(after_reading(&file, &file, &old, "").unwrap(), @"
         Hint: copy oldText from the file, without line numbers. The closest text is at lines 501-700. These differ:
         510: value = 510

@@ -33,7 +33,7 @@ pub enum Hook {
     Field(fn(&mut Attempt<'_>, &Field, &mut Value)),
     /// The arguments as a whole, after the walk.
     Conformed(ArgumentsHook),
-    /// Arguments that have passed validation. Only here may a rule look at files.
+    /// Arguments that have passed validation.
     Valid(ArgumentsHook),
 }
 

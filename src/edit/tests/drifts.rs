@@ -60,7 +60,10 @@ fn indent_of(line: &str) -> &str {
 
 fn drifted(text: &str, drift: Drift, step: &str, margin: &str) -> String {
     let each_line = |convert: &dyn Fn(&str) -> String| {
-        text.split('\n').map(|it| if it.is_empty() { String::new() } else { convert(it) }).collect::<Vec<_>>().join("\n")
+        text.split('\n')
+            .map(|it| if it.is_empty() { String::new() } else { convert(it) })
+            .collect::<Vec<_>>()
+            .join("\n")
     };
     let spaced = |text: &str| indent_of(text).to_owned() + &text.split_whitespace().collect::<Vec<_>>().join(" ");
     match drift {
@@ -109,7 +112,8 @@ pub fn trial(rng: &mut Rng, sample: &Sample) -> Option<Trial> {
     let lines = all.get(start..start + rng.usize(1..9))?;
     let old = lines.join("\n");
     let styles = [Style("\t"), Style("  "), Style("    ")];
-    let drift = rng.choice([&styles[..], &[Deeper, NoMargin, NoFirstIndent, NoBlankLines, OneLine, SingleSpaces]].concat())?;
+    let drift =
+        rng.choice([&styles[..], &[Deeper, NoMargin, NoFirstIndent, NoBlankLines, OneLine, SingleSpaces]].concat())?;
     let scenario = rng.choice([BothDrifted, BothDrifted, OnlyOld, OnlyNew, Stale])?;
     let new = changed(rng, sample, lines, matches!(drift, OneLine | SingleSpaces))?;
     let is_trimmed = |text: &str| !text.starts_with('\n') && !text.ends_with('\n') && !text.is_empty();
@@ -119,11 +123,10 @@ pub fn trial(rng: &mut Rng, sample: &Sample) -> Option<Trial> {
     let margin = old.lines().chain(new.lines()).filter(|it| !it.is_empty()).map(indent_of).min_by_key(|it| it.len())?;
     let drifted = |text: &str| drifted(text, drift, sample.step, margin);
     let (sent_old, sent_new) = match scenario {
-        BothDrifted => (drifted(&old), drifted(&new)),
         OnlyOld => (drifted(&old), new.clone()),
         OnlyNew => (old.clone(), drifted(&new)),
         Stale if rng.bool() => (old.clone(), new.clone()),
-        Stale => (drifted(&old), drifted(&new)),
+        BothDrifted | Stale => (drifted(&old), drifted(&new)),
     };
     let (mut read, mut file) = (sample.text.to_owned(), sample.text.to_owned());
     if scenario == Stale {
@@ -142,11 +145,17 @@ pub fn trial(rng: &mut Rng, sample: &Sample) -> Option<Trial> {
     let meant = matches!(scenario, BothDrifted | OnlyOld).then(|| file.replacen(&old, &new, 1));
     // Nothing tells on which side of a change a blank line stood that neither text has.
     let moves_blanks = matches!(drift, NoBlankLines | NoFirstIndent) && old.lines().count() != new.lines().count();
-    let same_lines = |left: &String, right: &String| left.lines().filter(|it| !it.is_empty()).eq(right.lines().filter(|it| !it.is_empty()));
-    let is_right = result == meant || (moves_blanks && result.as_ref().zip(meant.as_ref()).is_some_and(|(a, b)| same_lines(a, b)));
+    let same_lines = |left: &String, right: &String| {
+        left.lines().filter(|it| !it.is_empty()).eq(right.lines().filter(|it| !it.is_empty()))
+    };
+    let is_right =
+        result == meant || (moves_blanks && result.as_ref().zip(meant.as_ref()).is_some_and(|(a, b)| same_lines(a, b)));
     let wrong = result.filter(|_| !is_right).map(|result| {
         let got = result.split('\n').skip(start).take(new.lines().count() + 1).collect::<Vec<_>>().join("\n");
-        format!("{} {scenario:?} {drift:?}\n  old {sent_old:?}\n  new {sent_new:?}\nmeant {new:?}\n  got {got:?}", sample.path)
+        format!(
+            "{} {scenario:?} {drift:?}\n  old {sent_old:?}\n  new {sent_new:?}\nmeant {new:?}\n  got {got:?}",
+            sample.path
+        )
     });
     Some(Trial { scenario, is_right, wrong })
 }
@@ -158,7 +167,9 @@ fn no_generated_edit_lands_wrongly() {
     let trials: Vec<_> = SAMPLES.iter().cycle().take(9_000).filter_map(|sample| trial(&mut rng, sample)).collect();
     let wrong: Vec<_> = trials.iter().filter_map(|trial| trial.wrong.as_deref()).collect();
     assert!(wrong.is_empty(), "{} wrong:\n{}", wrong.len(), wrong[..wrong.len().min(25)].join("\n\n"));
-    for (scenario, least) in [(Scenario::BothDrifted, 65), (Scenario::OnlyOld, 40), (Scenario::OnlyNew, 100), (Scenario::Stale, 100)] {
+    for (scenario, least) in
+        [(Scenario::BothDrifted, 65), (Scenario::OnlyOld, 40), (Scenario::OnlyNew, 100), (Scenario::Stale, 100)]
+    {
         let trials = trials.iter().filter(|trial| trial.scenario == scenario);
         let (right, all) = (trials.clone().filter(|trial| trial.is_right).count(), trials.count());
         println!("{scenario:?}: {right} of {all} right");

@@ -44,38 +44,54 @@ fn lands(path: &str, file: &str, cases: &[[&str; 4]]) {
 
 #[test]
 fn carries_indentation() {
-    lands("a.go", GO, &[
-        ["    sum := 0", "    if a {\n        b()\n    }", "\tsum := 0", "\tif a {\n\t\tb()\n\t}"],
-        ["    sum := 0", "    /*\n     * a\n     */", "\tsum := 0", "\t/*\n\t * a\n\t */"],
-        ["    sum := 0\n", "", "\tsum := 0\n", ""],
-        ["sum += x\n}\n", "", "\t\tsum += x\n\t}\n", ""],
-        ["    sum := 0\n    ", "", "\tsum := 0\n\t", ""],
-        ["\\tsum := 0", "\\tsum := \"\\t\"", "0", "\"\\t\""],
-        ["    sum := 0", "\tsum := 1", "0", "1"],
-    ]);
+    lands(
+        "a.go",
+        GO,
+        &[
+            ["    sum := 0", "    if a {\n        b()\n    }", "\tsum := 0", "\tif a {\n\t\tb()\n\t}"],
+            ["    sum := 0", "    /*\n     * a\n     */", "\tsum := 0", "\t/*\n\t * a\n\t */"],
+            ["    sum := 0\n", "", "\tsum := 0\n", ""],
+            ["sum += x\n}\n", "", "\t\tsum += x\n\t}\n", ""],
+            ["    sum := 0\n    ", "", "\tsum := 0\n\t", ""],
+            ["\\tsum := 0", "\\tsum := \"\\t\"", "0", "\"\\t\""],
+            ["    sum := 0", "\tsum := 1", "0", "1"],
+        ],
+    );
     let nested = "if a:\n            b()";
-    lands("a.py", PY, &[
-        ["\treturn 0", "\tif a:\n\t\tb()", "return 0", "if a:\n        b()"],
-        ["if kg < 0:\n    return None", "if kg < 0:\n    if a:\n        b()", "return None", nested],
-        ["  if kg < 0:\n    return None", "  if kg < 0:\n    if a:\n      b()", "return None", nested],
-        ["def tare():\n  return 0", "def tare():\n    return 1", "return 0", "return 1"],
-    ]);
+    lands(
+        "a.py",
+        PY,
+        &[
+            ["\treturn 0", "\tif a:\n\t\tb()", "return 0", "if a:\n        b()"],
+            ["if kg < 0:\n    return None", "if kg < 0:\n    if a:\n        b()", "return None", nested],
+            ["  if kg < 0:\n    return None", "  if kg < 0:\n    if a:\n      b()", "return None", nested],
+            ["def tare():\n  return 0", "def tare():\n    return 1", "return 0", "return 1"],
+        ],
+    );
     assert_eq!(apply("a", "\u{feff}a\r\n\tb\r\n", "a\r\n  b", "a\r\n  c").unwrap(), "a\n\tc\n");
 }
 
 #[test]
 fn carries_blank_lines() {
     let joined = "    return 0\ndef weigh(kg):";
-    lands("a.py", PY, &[
-        ["return 0\n\ndef weigh", "return 1\n\ndef lift", "0\n\n\ndef weigh", "1\n\n\ndef lift"],
-        ["  return 0\ndef weigh(kg):", "  return 0\ndef weigh(g):", "weigh(kg)", "weigh(g)"],
-        ["0\n\ndef weigh", "0\n\nA = 1\n\ndef weigh", "def weigh", "A = 1\n\n\ndef weigh"],
-        [joined, "    return 0\n    # end\ndef weigh(kg):", "return 0", "return 0\n    # end"],
-    ]);
-    lands("a.md", LIST, &[
-        ["plant pears\n\nwater plums", "plant figs\n\nwater plums", "pears", "figs"],
-        ["\n\nplant pears\n\n", "\n\nplant figs\n\n", "pears", "figs"],
-    ]);
+    lands(
+        "a.py",
+        PY,
+        &[
+            ["return 0\n\ndef weigh", "return 1\n\ndef lift", "0\n\n\ndef weigh", "1\n\n\ndef lift"],
+            ["  return 0\ndef weigh(kg):", "  return 0\ndef weigh(g):", "weigh(kg)", "weigh(g)"],
+            ["0\n\ndef weigh", "0\n\nA = 1\n\ndef weigh", "def weigh", "A = 1\n\n\ndef weigh"],
+            [joined, "    return 0\n    # end\ndef weigh(kg):", "return 0", "return 0\n    # end"],
+        ],
+    );
+    lands(
+        "a.md",
+        LIST,
+        &[
+            ["plant pears\n\nwater plums", "plant figs\n\nwater plums", "pears", "figs"],
+            ["\n\nplant pears\n\n", "\n\nplant figs\n\n", "pears", "figs"],
+        ],
+    );
     lands("a", "a\nb", &[["b\n", "c\n", "b", "c"], ["b\n", "b\nc\n", "b", "b\nc"]]);
     lands("a.py", "a = 1\n\nb = 2\n", &[["a = 1\nb = 2", "a = 1\nb = 3\nc = 4", "2", "3\nc = 4"]]);
     for new in ["a = 1\nx\nb = 2", "a = 1\nx\nb = 3", "a = 0\nx\nb = 2", "a = 1\n@cached\nb = 2"] {
@@ -85,32 +101,52 @@ fn carries_blank_lines() {
 
 #[test]
 fn keeps_the_files_line_breaks_and_spacing() {
-    lands("a.js", "x = a(\n  1,\n  2\n);\nif (n < m) { go(); }\ny = 1;\nz=a+b;\n", &[
-        ["a(1, 2)", "a(1, 3)", "2", "3"],
-        ["a(1, 2)", "a(1, 9, 2)", "2", "9,\n  2"],
-        ["a(1, 2)", "a(1, 2, 3)", "2", "2, 3"],
-        ["a(1, 2)", "a(2)", "1,\n  2", "2"],
-        ["n<m", "n<=m", "<", "<="],
-        ["if (n < m) {\n  go();\n}", "if (n < m) {\n  stop();\n}", "go", "stop"],
-        ["y=1", "y=-1", "y = 1", "y = -1"],
-        ["z = a + b", "z = a in b", "+", " in "],
-    ]);
+    lands(
+        "a.js",
+        "x = a(\n  1,\n  2\n);\nif (n < m) { go(); }\ny = 1;\nz=a+b;\n",
+        &[
+            ["a(1, 2)", "a(1, 3)", "2", "3"],
+            ["a(1, 2)", "a(1, 9, 2)", "2", "9,\n  2"],
+            ["a(1, 2)", "a(1, 2, 3)", "2", "2, 3"],
+            ["a(1, 2)", "a(1, 3).b()", "2\n)", "3\n).b()"],
+            ["x = a(1, 2);", "x = a(1, 3);\nb();", "2\n);", "3\n);\nb();"],
+            ["a(1, 2)", "c(1, 2)", "= a", "= c"],
+            ["a(1, 2)", "a(2)", "1,\n  2", "2"],
+            ["n<m", "n<=m", "<", "<="],
+            ["if (n < m) {\n  go();\n}", "if (n < m) {\n  stop();\n}", "go", "stop"],
+            ["y=1", "y=-1", "y = 1", "y = -1"],
+            ["z = a + b", "z = a in b", "+", " in "],
+        ],
+    );
     lands("a.py", "x = f(a,\n      b)\n", &[["x = f(a, b)", "x = f(a, c)", "b", "c"]]);
-    lands("a.md", "Pick \"the ripe\npears\" and\nstore them.\n梨要\n冷藏。\n", &[
-        ["\"the ripe pears\" and store", "\"the ripe plums\" and then store", "pears\" and\n", "plums\" and\nthen "],
-        ["梨要冷藏。", "梨要冷冻。", "藏", "冻"],
-    ]);
+    lands(
+        "a.md",
+        "Pick \"the ripe\npears\" and\nstore them.\n梨要\n冷藏。\n",
+        &[
+            [
+                "\"the ripe pears\" and store",
+                "\"the ripe plums\" and then store",
+                "pears\" and\n",
+                "plums\" and\nthen ",
+            ],
+            ["梨要冷藏。", "梨要冷冻。", "藏", "冻"],
+        ],
+    );
 }
 
 #[test]
 fn keeps_what_pi_would_rewrite_in_plain_forms() {
-    lands("a.md", "甲（一）  it’s  \n  so… ripe\n", &[
-        ["it's", "it's so", "it’s", "it’s so"],
-        ["t's\n  so...", "t's\n  too\n  so...", "  so", "  too\n  so"],
-        ["(一)", "(二)", "一", "二"],
-        [" so... ", " no... ", "so", "no"],
-        ["it's \n", "it's\n", "s  \n", "s\n"],
-    ]);
+    lands(
+        "a.md",
+        "甲（一）  it’s  \n  so… ripe\n",
+        &[
+            ["it's", "it's so", "it’s", "it’s so"],
+            ["t's\n  so...", "t's\n  too\n  so...", "  so", "  too\n  so"],
+            ["(一)", "(二)", "一", "二"],
+            [" so... ", " no... ", "so", "no"],
+            ["it's \n", "it's\n", "s  \n", "s\n"],
+        ],
+    );
 }
 
 #[test]
@@ -124,17 +160,22 @@ fn removes_what_was_copied_along() {
     }
     lands("a.py", PY, &[["2:    return 0", "    return 1", "return 0", "return 1"]]);
     lands("a.go", GO, &[["1: func f() {", "1: func f() {\n2: \ta()", "f() {", "f() {\n\ta()"]]);
-    lands("a.md", LIST, &[
-        ["3: water plums", "3: water plums\nrest", "plums", "plums\nrest"],
-        [&format!("3: water plums{FOOTER}"), &format!("3: water limes{FOOTER}"), "plums", "limes"],
-        ["plums\n\n[Showing lines 1-3 of 9 (50.0KB limit). Use offset=4 to continue.]", "limes", "plums", "limes"],
-        [r#"\"figs\""#, r#"\"dates\""#, "figs", "dates"],
-    ]);
+    lands(
+        "a.md",
+        LIST,
+        &[
+            ["3: water plums", "3: water plums\nrest", "plums", "plums\nrest"],
+            [&format!("3: water plums{FOOTER}"), &format!("3: water limes{FOOTER}"), "plums", "limes"],
+            ["plums\n\n[Showing lines 1-3 of 9 (50.0KB limit). Use offset=4 to continue.]", "limes", "plums", "limes"],
+            [r#"\"figs\""#, r#"\"dates\""#, "figs", "dates"],
+        ],
+    );
 }
 
 #[test]
 fn adds_only_whitespace_to_be_found_once() {
-    let anchored = anchor(Path::new("a"), "\tx = 1\nKEY=plums\n\tx = 10\n", &[edit("  x = 1", "  x = 2")], &History::default());
+    let anchored =
+        anchor(Path::new("a"), "\tx = 1\nKEY=plums\n\tx = 10\n", &[edit("  x = 1", "  x = 2")], &History::default());
     assert_eq!(anchored, [Some(Replacement { old_text: "\tx = 1\n".into(), new_text: "\tx = 2\n".into() })]);
 }
 
@@ -218,7 +259,8 @@ fn follows_the_models_own_edits_of_what_it_read() {
 fn replace_everywhere(file: &str, shown: &str, edits: &[Edit]) -> Option<String> {
     let spelt = every_place::spell_out(file, edits, &reads("a", shown))?;
     let as_sent = |edit: &Edit| vec![Replacement { old_text: edit.old.into(), new_text: edit.new.into() }];
-    let mut all: Vec<_> = spelt.into_iter().zip(edits).flat_map(|(it, edit)| it.unwrap_or_else(|| as_sent(edit))).collect();
+    let mut all: Vec<_> =
+        spelt.into_iter().zip(edits).flat_map(|(it, edit)| it.unwrap_or_else(|| as_sent(edit))).collect();
     all.sort_by_key(|it| file.find(&it.old_text));
     let (mut result, mut at) = (String::new(), 0);
     for Replacement { old_text, new_text } in all {

@@ -38,7 +38,8 @@ mod tests {
         for [path, old, new, all] in
             [["path", "oldString", "newString", "replaceAll"], ["file_path", "old_string", "new_string", "replace_all"]]
         {
-            let mut properties: Map<_, _> = [path, old, new].map(|it| (it.into(), json!({"type": "string"}))).into_iter().collect();
+            let mut properties: Map<_, _> =
+                [path, old, new].map(|it| (it.into(), json!({"type": "string"}))).into_iter().collect();
             properties.insert(all.into(), json!({"type": "boolean"}));
             let toolbox = Toolbox::new([ToolSpec {
                 name: "edit".into(),

@@ -16,7 +16,8 @@ pub fn spell_out(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
     let target = attempt.target;
     let Some(call) = EditCall::of(target).filter(EditCall::lacks_replace_all) else { return Ok(()) };
     let edits = call.edits(arguments).filter(|edits| edits.iter().any(|edit| edit.replaces_all));
-    let spelt = edits.and_then(|edits| every_place::spell_out(&call.file(arguments)?.1, &edits, target.options.history));
+    let spelt =
+        edits.and_then(|edits| every_place::spell_out(&call.file(arguments)?.1, &edits, target.options.history));
     if let Some(spelt) = spelt {
         attempt.rules.add(&RULE);
         call.replace(arguments, spelt.into_iter());
