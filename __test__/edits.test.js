@@ -44,6 +44,6 @@ test("a stale edit leaves the twin alone, and the model is told to read again", 
     edit("a.py", "    log()\n    flush()", "    pass"),
     call("read", { path: "a.py" }),
   ]);
-  assert.match(results[2].text, /Hint: the file has changed since oldText was shown/);
+  assert.match(results[2].text, /Hint: the file has changed since the old text was shown/);
   assert.equal(results[3].text, text.replace("log", "note"));
 });

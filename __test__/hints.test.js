@@ -43,7 +43,7 @@ test("a missed edit gets the closest lines that were shown, and a repeated text 
   await pi.reset({ files });
   assert.deepEqual(await hints(pi, [edit("src/scale.py", "return 0"), edit(".env", "TOKEN=plum5")]), [
     "it starts at lines 2, 6. Add a neighbouring line to the one you mean.",
-    "copy oldText from the file, without line numbers. The closest text is at line 1. Read it first.",
+    "copy the old text from the file, without line numbers. The closest text is at line 1. Read it first.",
   ]);
   const { results } = await pi.prompt([call("read", { path: "src/scale.py" }), MISSED]);
   assert.match(results.at(-1).text, /The closest text is:\n4: def weigh\(kg\):\n5: {5}if kg < 0:$/);

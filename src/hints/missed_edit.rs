@@ -34,9 +34,9 @@ pub fn hint(is_repeated: bool, old: &str, new: &str, file: &str, history: &Histo
     }
     let advice = match &lines_of(&new)[..] {
         [line] if !new.trim().is_empty() => {
-            format!("newText is already at line {line}, so the edit may have been made.")
+            format!("the new text is already at line {line}, so the edit may have been made.")
         }
-        _ => "copy oldText from the file, without line numbers.".into(),
+        _ => "copy the old text from the file, without line numbers.".into(),
     };
     let (all, needle) = (Letters::new(&file), letters(&old));
     let starts: Vec<_> = occurrences(&all.text, &needle).take(2).collect();
@@ -45,7 +45,8 @@ pub fn hint(is_repeated: bool, old: &str, new: &str, file: &str, history: &Histo
     let only = same_letters.clone().filter(|_| starts.len() == 1).map(|core| Found { old: &old, core, candidates: 1 });
     if are_stale(&file, None, only.as_slice(), history) == [true] {
         return Some(
-            "Hint: the file has changed since oldText was shown. Read it again: the edit may have been made.".into(),
+            "Hint: the file has changed since the old text was shown. Read it again: the edit may have been made."
+                .into(),
         );
     }
     let line_at = |offset| memchr::memchr_iter(b'\n', &file.as_bytes()[..offset]).count();
@@ -117,12 +118,12 @@ mod tests {
     #[test]
     fn shows_the_closest_lines() {
         assert_snapshot!(after_reading(FILE, FILE, "def weigh(kg):\n    if kg <= 0:", "").unwrap(), @"
-        Hint: copy oldText from the file, without line numbers. The closest text is:
+        Hint: copy the old text from the file, without line numbers. The closest text is:
         4: def weigh(kg):
         5:     if kg < 0:
         ");
         assert_snapshot!(after_reading(FILE, FILE, "def tear():", "def tare():").unwrap(), @"
-        Hint: newText is already at line 1, so the edit may have been made. The closest text is:
+        Hint: the new text is already at line 1, so the edit may have been made. The closest text is:
         1: def tare():
         ");
         assert_eq!(after_reading(FILE, FILE, "class Orchard:", ""), None);
@@ -142,12 +143,12 @@ mod tests {
     fn only_names_a_line_that_was_not_shown() {
         let file = "region = \"north\"\ntoken = \"plums\"\nsize = 3\n";
         assert_snapshot!(after_reading("plums", file, "region = \"north\"\ntoken = \"\"\nsize = 3", "").unwrap(), @r#"
-        Hint: copy oldText from the file, without line numbers. The closest text is:
+        Hint: copy the old text from the file, without line numbers. The closest text is:
         1: region = "north"
         3: size = 3
         Read line 2 for what is left out here.
         "#);
-        assert_snapshot!(after_reading("", file, "token = \"plum5\"", "").unwrap(), @"Hint: copy oldText from the file, without line numbers. The closest text is at line 2. Read it first.");
+        assert_snapshot!(after_reading("", file, "token = \"plum5\"", "").unwrap(), @"Hint: copy the old text from the file, without line numbers. The closest text is at line 2. Read it first.");
         let numbered = "Read file a, lines 2-2\n2: token = \"plums\"";
         assert!(after_reading(numbered, file, "token = \"plum5\"", "").unwrap().ends_with("2: token = \"plums\""));
     }
@@ -156,7 +157,7 @@ mod tests {
     fn does_not_point_to_a_twin() {
         let read = "def a():\n    log()\n    flush()\ndef b():\n    if x:\n        log()\n        flush()\n";
         let file = read.replacen("log", "note", 1);
-        assert_snapshot!(after_reading(read, &file, "    log()\n    flush()", "").unwrap(), @"Hint: the file has changed since oldText was shown. Read it again: the edit may have been made.");
+        assert_snapshot!(after_reading(read, &file, "    log()\n    flush()", "").unwrap(), @"Hint: the file has changed since the old text was shown. Read it again: the edit may have been made.");
     }
 
     #[test]
@@ -174,7 +175,7 @@ mod tests {
             .replace("= 650", "= 650\nx")
             .replace("= 700", "= 7");
         assert_snapshot!(after_reading(&file, &file, &old, "").unwrap(), @"
-        Hint: copy oldText from the file, without line numbers. The closest text is at lines 501-700. These differ:
+        Hint: copy the old text from the file, without line numbers. The closest text is at lines 501-700. These differ:
         510: value = 510
         600: value = 600
         650: value = 650
