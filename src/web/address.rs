@@ -47,7 +47,7 @@ mod tests {
 
     const ADDRESS: &str = "https://gateway.example/a";
 
-    fn allows(address: Value, provenance: Value) -> bool {
+    fn allows(address: Option<&str>, provenance: Value) -> bool {
         let options = Options::read(Host::OpenCode, &json!({"baseURL": address, "zhihu": {"baseUrl": address}}));
         let provenance: Provenance = serde_json::from_value(provenance).unwrap();
         let [deepseek, zhihu] = Service::ALL.map(|service| provenance.allows(service, &options, "sk-1"));
@@ -57,17 +57,17 @@ mod tests {
 
     #[test]
     fn a_key_goes_to_its_service_and_to_what_the_user_names() {
-        assert!(allows(Value::Null, json!({})));
-        assert!(allows(ADDRESS.into(), json!({"userValues": [" HTTPS://Gateway.example:443/a/v1/"]})));
-        assert!(allows(ADDRESS.into(), json!({"environment": {"SEARCH_URL": ADDRESS}})));
-        assert!(!allows(ADDRESS.into(), json!({"userValues": ["https://gateway.example/b", "gateway.example"]})));
-        assert!(!allows(ADDRESS.into(), json!({"environment": {"HTTPS_PROXY": ADDRESS}})));
+        assert!(allows(None, json!({})));
+        assert!(allows(Some(ADDRESS), json!({"userValues": [" HTTPS://Gateway.example:443/a/v1/"]})));
+        assert!(allows(Some(ADDRESS), json!({"environment": {"SEARCH_URL": ADDRESS}})));
+        assert!(!allows(Some(ADDRESS), json!({"userValues": ["https://gateway.example/b", "gateway.example"]})));
+        assert!(!allows(Some(ADDRESS), json!({"environment": {"HTTPS_PROXY": ADDRESS}})));
     }
 
     #[test]
     fn a_project_may_send_its_own_key() {
         let file = |key| json!({"baseURL": ADDRESS, "apiKey": key}).to_string();
-        assert!(allows(ADDRESS.into(), json!({"projectFiles": [file("sk-1")]})));
-        assert!(!allows(ADDRESS.into(), json!({"projectFiles": [file("{env:KEY}"), r#"{"apiKey": "sk-1"}"#]})));
+        assert!(allows(Some(ADDRESS), json!({"projectFiles": [file("sk-1")]})));
+        assert!(!allows(Some(ADDRESS), json!({"projectFiles": [file("{env:KEY}"), r#"{"apiKey": "sk-1"}"#]})));
     }
 }
