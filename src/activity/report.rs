@@ -174,7 +174,7 @@ mod tests {
 
     use super::*;
     use crate::activity::Record;
-    use crate::settings::Host;
+    use crate::settings::HostName;
 
     fn texts(rows: Vec<Row>) -> [String; 2] {
         let given = json!({
@@ -188,7 +188,7 @@ mod tests {
         let mut tally = Tally::default();
         tally.add(&Record::new(Kind::Repaired, Some("read"), &["one".into(), "two".into()]));
         tally.add(&Record::new(Kind::Refused, Some("write"), &["two".into()]));
-        let settings = &Settings::of_user(Host::Pi, &given);
+        let settings = &Settings::of_user(HostName::Pi, &given);
         let model = Some(("deepseek".into(), "deepseek-flash".into()));
         let report = Report {
             settings,

@@ -6,7 +6,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::table::{SERVICES, Setting, main_service, settings_of};
-use super::{Host, VARIABLE_PREFIX, ValueType};
+use super::{HostName, VARIABLE_PREFIX, ValueType};
 use crate::text::{label, same_name};
 
 /// Our section of Pi's `settings.json`.
@@ -36,10 +36,10 @@ pub struct Configuration {
 }
 
 impl Configuration {
-    pub fn read(host: Host, json: &str) -> Self {
+    pub fn read(host: HostName, json: &str) -> Self {
         let mut configuration = Self::default();
         let json = json.trim_start_matches('\u{feff}');
-        if host == Host::Pi {
+        if host == HostName::Pi {
             configuration.take_sections(json);
         } else if !json.is_empty() {
             match serde_json::from_str(json) {
@@ -70,7 +70,7 @@ impl Configuration {
                 Ok(Value::Object(fields)) => {
                     for (name, value) in fields {
                         let shown = format!("{}.{}", label(&section), label(&name));
-                        match find(Host::Pi, &name) {
+                        match find(HostName::Pi, &name) {
                             Some(setting) => self.given.push(Given { key: setting.key, name: shown, value }),
                             None => self.notices.push(format!("{shown} is not a setting.")),
                         }
@@ -90,7 +90,7 @@ impl Configuration {
     }
 
     /// A service's name takes a switch, or an object of its options, which switches it on.
-    fn take_option(&mut self, host: Host, name: &str, value: Value) {
+    fn take_option(&mut self, host: HostName, name: &str, value: Value) {
         let Some(service) = SERVICES.into_iter().find(|service| same_name(service, name)) else {
             return self.set(host, main_service(host), name, value);
         };
@@ -104,7 +104,7 @@ impl Configuration {
         }
     }
 
-    fn set(&mut self, host: Host, service: Option<&str>, name: &str, value: Value) {
+    fn set(&mut self, host: HostName, service: Option<&str>, name: &str, value: Value) {
         match service.and_then(|service| find(host, &format!("{service}{name}"))).or_else(|| find(host, name)) {
             Some(setting) => self.given.push(Given { key: setting.key, name: label(name), value }),
             None => self.notices.push(format!("{} is not an option.", label(name))),
@@ -112,6 +112,6 @@ impl Configuration {
     }
 }
 
-fn find(host: Host, name: &str) -> Option<&'static Setting> {
+fn find(host: HostName, name: &str) -> Option<&'static Setting> {
     settings_of(host).find(|setting| is_named(setting.key, name))
 }

@@ -28,7 +28,7 @@ const VARIABLE_PREFIX: &str = "PI_DEEPSEEK_TOOLS_";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Host {
+pub enum HostName {
     Pi,
     OpenCode,
     Dsh,
@@ -61,7 +61,7 @@ pub struct Entry {
 
 #[derive(Debug, Clone)]
 pub struct Settings {
-    pub host: Host,
+    pub host: HostName,
     /// One for each setting that the host has.
     pub entries: Vec<Entry>,
     /// What the user should fix. A notice never quotes a value that could be a key in the wrong place.
@@ -74,7 +74,7 @@ pub struct Settings {
 
 impl Settings {
     /// `rule_names` are the rules and guards that `disabledRules` may name.
-    pub fn resolve(host: Host, layers: &Layers, rule_names: &[&'static str]) -> Self {
+    pub fn resolve(host: HostName, layers: &Layers, rule_names: &[&'static str]) -> Self {
         let mut merged = Configuration::read(host, &layers.merged);
         let mut notices = std::mem::take(&mut merged.notices);
         let sources =
@@ -171,7 +171,7 @@ fn listed(key: &str) -> &'static Setting {
 }
 
 struct Sources<'a> {
-    host: Host,
+    host: HostName,
     variables: &'a HashMap<String, String>,
     merged: Configuration,
     user: Configuration,
@@ -184,8 +184,8 @@ impl Sources<'_> {
         let is_the_users = |given: &&Given| self.user.of(key).any(|own| own.value == given.value);
         let mut project = self.merged.of(key).rfind(|given| !is_the_users(given));
         // Pi lays a project's keys over the user's. The other hosts choose which options reach a plugin.
-        let user = if self.host == Host::Pi { &self.user } else { &self.merged }.of(key).rfind(is_the_users);
-        if let Some(Given { name, .. }) = project.take_if(|_| setting.user_only && self.host == Host::Pi) {
+        let user = if self.host == HostName::Pi { &self.user } else { &self.merged }.of(key).rfind(is_the_users);
+        if let Some(Given { name, .. }) = project.take_if(|_| setting.user_only && self.host == HostName::Pi) {
             notices.push(format!("{name} is ignored in a project's settings. Set it in your own."));
         }
 

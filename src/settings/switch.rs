@@ -1,7 +1,7 @@
 //! `/deepseek-tools on` and `off`, and the notice that offers them.
 
 use super::given::Configuration;
-use super::{DEFAULT_MODELS, Host, Layers, Scope, Settings, Source, ValueType, is_deepseek_v4_or_later, user_file};
+use super::{DEFAULT_MODELS, HostName, Layers, Scope, Settings, Source, ValueType, is_deepseek_v4_or_later, user_file};
 
 #[derive(Debug)]
 pub struct Switched {
@@ -71,7 +71,7 @@ fn shown(provider: &str, model: &str) -> String {
 
 /// The list that a settings file gives.
 fn scope_in(file: &str) -> Result<Option<String>, &'static str> {
-    let configuration = Configuration::read(Host::Pi, file);
+    let configuration = Configuration::read(HostName::Pi, file);
     let Some(given) = configuration.of("models").next_back() else { return Ok(None) };
     let list = ValueType::Models.parse(&given.value).map_err(|_| "its list of models has a fault")?;
     Ok(list.and_then(|list| Some(list.as_str()?.to_owned())))

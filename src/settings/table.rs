@@ -1,7 +1,7 @@
 //! The one table of settings, for all hosts.
 
 use super::ValueType::{self, Address, Integer, Models, Names, Secret, Switch, Variable};
-use super::{Host, VARIABLE_PREFIX};
+use super::{HostName, VARIABLE_PREFIX};
 
 pub const DEFAULT_MODELS: &str = "opencode-go/deepseek-v4*";
 pub const DEEPSEEK_VARIABLE: &str = "DEEPSEEK_API_KEY";
@@ -15,13 +15,13 @@ pub struct Setting {
     pub value_type: ValueType,
     /// In Pi, a cloned project must not be able to spend the user's money or redirect a key.
     pub user_only: bool,
-    hosts: &'static [Host],
+    hosts: &'static [HostName],
 }
 
-const PLUGIN_HOSTS: &[Host] = &[Host::OpenCode, Host::Dsh];
+const PLUGIN_HOSTS: &[HostName] = &[HostName::OpenCode, HostName::Dsh];
 
 const fn open(key: &'static str, value_type: ValueType) -> Setting {
-    Setting { key, value_type, user_only: false, hosts: &[Host::Pi, Host::OpenCode, Host::Dsh] }
+    Setting { key, value_type, user_only: false, hosts: &[HostName::Pi, HostName::OpenCode, HostName::Dsh] }
 }
 
 const fn guarded(key: &'static str, value_type: ValueType) -> Setting {
@@ -37,10 +37,10 @@ pub static TABLE: &[Setting] = &[
     open("models", Models),
     open("repairEnabled", Switch(true)),
     open("recovery", Switch(true)),
-    open("selectionGuidance", Switch(true)).only_in(&[Host::Pi]),
+    open("selectionGuidance", Switch(true)).only_in(&[HostName::Pi]),
     // Guidance would change the prompt of those who installed the plugin for its web tools.
     open("selectionGuidance", Switch(false)).only_in(PLUGIN_HOSTS),
-    open("strictSerena", Switch(false)).only_in(&[Host::Pi]),
+    open("strictSerena", Switch(false)).only_in(&[HostName::Pi]),
     open("runGuard", Switch(true)),
     open("disabledRules", Names),
     guarded("web", Names),
@@ -68,10 +68,10 @@ pub static TABLE: &[Setting] = &[
     guarded("zhihuEnableSearch", Switch(true)),
     guarded("zhihuEnableGlobalSearch", Switch(true)),
     guarded("zhihuEnableZhida", Switch(true)),
-    guarded("deepseek", Switch(true)).only_in(&[Host::OpenCode]),
-    guarded("deepseek", Switch(false)).only_in(&[Host::Dsh]),
-    guarded("zhihu", Switch(false)).only_in(&[Host::OpenCode]),
-    guarded("zhihu", Switch(true)).only_in(&[Host::Dsh]),
+    guarded("deepseek", Switch(true)).only_in(&[HostName::OpenCode]),
+    guarded("deepseek", Switch(false)).only_in(&[HostName::Dsh]),
+    guarded("zhihu", Switch(false)).only_in(&[HostName::OpenCode]),
+    guarded("zhihu", Switch(true)).only_in(&[HostName::Dsh]),
     // Pi has no web tools of its own to back or to hide.
     open("deepseekWebsearchDefault", Switch(true)).only_in(PLUGIN_HOSTS),
     open("deepseekWebsearchCount", number(10, 1, 50)).only_in(PLUGIN_HOSTS),
@@ -79,21 +79,21 @@ pub static TABLE: &[Setting] = &[
     open("zhihuDisableNativeWebSearch", Switch(false)).only_in(PLUGIN_HOSTS),
 ];
 
-pub fn settings_of(host: Host) -> impl Iterator<Item = &'static Setting> {
+pub fn settings_of(host: HostName) -> impl Iterator<Item = &'static Setting> {
     TABLE.iter().filter(move |setting| setting.hosts.contains(&host))
 }
 
 /// The service whose options need no prefix in this host.
-pub fn main_service(host: Host) -> Option<&'static str> {
+pub fn main_service(host: HostName) -> Option<&'static str> {
     match host {
-        Host::Pi => None,
-        Host::OpenCode => Some("deepseek"),
-        Host::Dsh => Some("zhihu"),
+        HostName::Pi => None,
+        HostName::OpenCode => Some("deepseek"),
+        HostName::Dsh => Some("zhihu"),
     }
 }
 
 impl Setting {
-    const fn only_in(self, hosts: &'static [Host]) -> Self {
+    const fn only_in(self, hosts: &'static [HostName]) -> Self {
         Self { hosts, ..self }
     }
 
@@ -115,8 +115,8 @@ impl Setting {
     }
 
     /// Its name as this host's users write it.
-    pub fn name(&self, host: Host) -> String {
-        if host == Host::Pi {
+    pub fn name(&self, host: HostName) -> String {
+        if host == HostName::Pi {
             return self.variable();
         }
         let Some((service, rest)) = self.service() else { return self.key.to_owned() };

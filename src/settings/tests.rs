@@ -6,14 +6,15 @@ const RULES: [&str; 2] = ["leaked-call", "dead-reply"];
 
 impl Settings {
     /// `given` is the options of a plugin entry, or Pi's section, in the user's own configuration.
-    pub fn of_user(host: Host, given: &Value) -> Self {
+    pub fn of_user(host: HostName, given: &Value) -> Self {
         layered(host, &[], given, given)
     }
 }
 
-fn layered(host: Host, variables: &[(&str, &str)], merged: &Value, user: &Value) -> Settings {
-    let text =
-        |given: &Value| if host == Host::Pi { json!({"deepseekTools": given}).to_string() } else { given.to_string() };
+fn layered(host: HostName, variables: &[(&str, &str)], merged: &Value, user: &Value) -> Settings {
+    let text = |given: &Value| {
+        if host == HostName::Pi { json!({"deepseekTools": given}).to_string() } else { given.to_string() }
+    };
     let variables =
         variables.iter().map(|(name, value)| (format!("{VARIABLE_PREFIX}{name}"), (*value).into())).collect();
     Settings::resolve(host, &Layers { variables, merged: text(merged), user: text(user) }, &RULES)
@@ -22,7 +23,7 @@ fn layered(host: Host, variables: &[(&str, &str)], merged: &Value, user: &Value)
 #[test]
 fn the_strongest_layer_that_is_set_wins() {
     let recovery = |variable, merged, user| {
-        let settings = layered(Host::Pi, &[("RECOVERY", variable)], merged, user);
+        let settings = layered(HostName::Pi, &[("RECOVERY", variable)], merged, user);
         assert_eq!(settings.notices, [""; 0]);
         (settings.switch("recovery"), settings.source("recovery"))
     };
@@ -35,7 +36,7 @@ fn the_strongest_layer_that_is_set_wins() {
 
 #[test]
 fn a_bad_value_or_name_gives_one_notice_and_the_default() {
-    let pi = layered(Host::Pi, &[("RECOVERY", "maybe")], &json!({"recovry": 0}), &Value::Null);
+    let pi = layered(HostName::Pi, &[("RECOVERY", "maybe")], &json!({"recovry": 0}), &Value::Null);
     assert!(pi.switch("recovery"));
     assert_eq!(
         pi.notices,
@@ -45,7 +46,7 @@ fn a_bad_value_or_name_gives_one_notice_and_the_default() {
         ]
     );
 
-    let opencode = Settings::of_user(Host::OpenCode, &json!({"maxRetries": 6, "retries": 1, "zhihu": "perhaps"}));
+    let opencode = Settings::of_user(HostName::OpenCode, &json!({"maxRetries": 6, "retries": 1, "zhihu": "perhaps"}));
     assert_eq!(opencode.number("deepseekMaxRetries"), 2);
     assert_eq!(
         opencode.notices,
@@ -59,7 +60,8 @@ fn a_bad_value_or_name_gives_one_notice_and_the_default() {
 
 #[test]
 fn what_cannot_name_a_variable_gives_a_notice_and_the_default() {
-    let settings = Settings::of_user(Host::Dsh, &json!({"accessSecretRef": "$MINE", "deepseekApiKeyEnv": "sk-wxyz"}));
+    let settings =
+        Settings::of_user(HostName::Dsh, &json!({"accessSecretRef": "$MINE", "deepseekApiKeyEnv": "sk-wxyz"}));
     assert_eq!(
         ["deepseekApiKeyEnv", "zhihuAccessSecretRef"].map(|key| settings.text(key)),
         ["DEEPSEEK_API_KEY", "ZHIHU_ACCESS_SECRET"]
@@ -78,19 +80,19 @@ fn a_projects_address_is_ignored_in_pi_and_marked_elsewhere() {
         let settings = layered(host, &[], merged, user);
         (settings.text("deepseekBaseUrl").to_owned(), settings.source("deepseekBaseUrl"), settings.notices.len())
     };
-    assert_eq!(address(Host::Pi, &project, &user), ("user".into(), Source::User, 1));
-    assert_eq!(address(Host::OpenCode, &project, &user), ("project".into(), Source::Project, 0));
-    assert_eq!(address(Host::OpenCode, &json!({"baseURL": "user"}), &user), ("user".into(), Source::User, 0));
-    assert_eq!(address(Host::OpenCode, &Value::Null, &user).1, Source::Default);
+    assert_eq!(address(HostName::Pi, &project, &user), ("user".into(), Source::User, 1));
+    assert_eq!(address(HostName::OpenCode, &project, &user), ("project".into(), Source::Project, 0));
+    assert_eq!(address(HostName::OpenCode, &json!({"baseURL": "user"}), &user), ("user".into(), Source::User, 0));
+    assert_eq!(address(HostName::OpenCode, &Value::Null, &user).1, Source::Default);
 }
 
 #[test]
 fn each_host_writes_its_main_services_options_bare() {
-    let settings = Settings::of_user(Host::OpenCode, &json!({"timeoutMs": 2000, "zhihu": {"timeoutMs": "3000"}}));
+    let settings = Settings::of_user(HostName::OpenCode, &json!({"timeoutMs": 2000, "zhihu": {"timeoutMs": "3000"}}));
     assert_eq!((settings.number("deepseekTimeoutMs"), settings.number("zhihuTimeoutMs")), (2000, 3000));
     assert!(settings.serves("deepseek") && settings.serves("zhihu"));
 
-    let settings = Settings::of_user(Host::Dsh, &json!({"timeoutMs": 2000, "deepseekTimeoutMs": 4000}));
+    let settings = Settings::of_user(HostName::Dsh, &json!({"timeoutMs": 2000, "deepseekTimeoutMs": 4000}));
     assert_eq!((settings.number("deepseekTimeoutMs"), settings.number("zhihuTimeoutMs")), (4000, 2000));
     assert!(!settings.serves("deepseek"));
     assert_eq!(settings.name("deepseekBaseUrl"), "deepseek.baseURL");
@@ -99,13 +101,13 @@ fn each_host_writes_its_main_services_options_bare() {
 #[test]
 fn guidance_is_on_by_default_in_pi_alone() {
     let guides = |host| Settings::of_user(host, &Value::Null).switch("selectionGuidance");
-    assert_eq!([Host::Pi, Host::OpenCode, Host::Dsh].map(guides), [true, false, false]);
+    assert_eq!([HostName::Pi, HostName::OpenCode, HostName::Dsh].map(guides), [true, false, false]);
 }
 
 #[test]
 fn services_are_listed_as_typed() {
     let read = |list| {
-        let settings = Settings::of_user(Host::Pi, &json!({"web": list}));
+        let settings = Settings::of_user(HostName::Pi, &json!({"web": list}));
         (settings.services, settings.notices.len())
     };
     assert_eq!(read(" Zhihu， DeepSeek,\r\n"), (vec!["zhihu", "deepseek"], 0));
@@ -115,7 +117,8 @@ fn services_are_listed_as_typed() {
 
 #[test]
 fn disabled_rules_are_known_names_in_any_case_style() {
-    let settings = Settings::of_user(Host::Dsh, &json!({"disabledRules": ["Dead_Reply; leakedCall", "leak", "sk-12"]}));
+    let settings =
+        Settings::of_user(HostName::Dsh, &json!({"disabledRules": ["Dead_Reply; leakedCall", "leak", "sk-12"]}));
     assert_eq!(settings.disabled_rules, ["dead-reply", "leaked-call"]);
     assert_eq!(
         settings.notices,
@@ -128,7 +131,7 @@ fn the_section_is_found_in_any_case_style_or_gets_a_notice() {
     let read = |name: &str| {
         let json = format!("\u{feff}{}", json!({name: {"recovery": false}}));
         let settings =
-            Settings::resolve(Host::Pi, &Layers { merged: json.clone(), user: json, ..Layers::default() }, &[]);
+            Settings::resolve(HostName::Pi, &Layers { merged: json.clone(), user: json, ..Layers::default() }, &[]);
         (settings.source("recovery"), settings.notices.len())
     };
     for name in ["deepseek-tools", "deepSeekTools", "pi-deepseek-tools"] {

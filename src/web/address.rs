@@ -43,12 +43,12 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::*;
-    use crate::settings::Host;
+    use crate::settings::HostName;
 
     const ADDRESS: &str = "https://gateway.example/a";
 
     fn allows(address: Option<&str>, provenance: Value) -> bool {
-        let options = Options::read(Host::OpenCode, &json!({"baseURL": address, "zhihu": {"baseUrl": address}}));
+        let options = Options::read(HostName::OpenCode, &json!({"baseURL": address, "zhihu": {"baseUrl": address}}));
         let provenance: Provenance = serde_json::from_value(provenance).unwrap();
         let [deepseek, zhihu] = Service::ALL.map(|service| provenance.allows(service, &options, "sk-1"));
         assert_eq!(deepseek, zhihu);

@@ -76,10 +76,10 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::web::{Host, Options, Tool};
+    use crate::web::{HostName, Options, Tool};
 
     fn read(json: &str) -> Result<Arguments, Failure> {
-        Arguments::read(json, &Tool::ZhihuSearch.parameters(&Options::read(Host::Dsh, &Value::Null)))
+        Arguments::read(json, &Tool::ZhihuSearch.parameters(&Options::read(HostName::Dsh, &Value::Null)))
     }
 
     #[test]

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use url::Url;
 
 use super::failure::{Failure, FailureKind};
-use super::{Host, Options, Provenance, Service};
+use super::{HostName, Options, Provenance, Service};
 use crate::settings::{DEEPSEEK_VARIABLE, is_plainly_a_variable, is_variable_name};
 
 /// What the host knows of keys at the moment of a call.
@@ -85,7 +85,7 @@ fn shown(name: &str, option: &str, options: &Options) -> String {
 fn gateway_key<'a>(options: &Options, keys: &'a Keys) -> Option<&'a str> {
     let host_of = |url: &str| Some(Url::parse(url).ok()?.host_str()?.to_owned());
     // DSH has one credential for chat and search, so there a gateway that also serves the web tools gets its own key.
-    let served = host_of(options.text("deepseekBaseUrl")).filter(|_| options.host == Host::Dsh);
+    let served = host_of(options.text("deepseekBaseUrl")).filter(|_| options.host == HostName::Dsh);
     let is_trusted = |url: &String| host_of(url).is_some_and(|host| host == "api.deepseek.com" || Some(host) == served);
     keys.provider_key.as_deref().filter(|_| !keys.provider_urls.iter().all(is_trusted))
 }
@@ -131,13 +131,13 @@ fn how_to_set(service: Service, options: &Options) -> String {
     if service == Service::Zhihu {
         let name = shown(options.text("zhihuAccessSecretRef"), "zhihuAccessSecretRef", options);
         let store =
-            if options.host == Host::Dsh { format!("{in_dsh}, or under Settings, Plugins") } else { String::new() };
+            if options.host == HostName::Dsh { format!("{in_dsh}, or under Settings, Plugins") } else { String::new() };
         return format!("The user must get one at https://developer.zhihu.com/profile and set {name}{store}.");
     }
     let store = match options.host {
-        Host::Pi => ", or store a deepseek key with /login",
-        Host::OpenCode => ", or store a deepseek key with `opencode auth login`",
-        Host::Dsh => in_dsh,
+        HostName::Pi => ", or store a deepseek key with /login",
+        HostName::OpenCode => ", or store a deepseek key with `opencode auth login`",
+        HostName::Dsh => in_dsh,
     };
     format!("The user must set {} or {DEEPSEEK_VARIABLE}{store}.", options.name("deepseekApiKey"))
 }
@@ -164,7 +164,7 @@ mod tests {
 
     fn chosen(options: &Value, keys: &Value) -> Result<String, String> {
         let keys = Keys::deserialize(keys).unwrap();
-        let key = choose(Service::DeepSeek, &Options::read(Host::OpenCode, options), &keys);
+        let key = choose(Service::DeepSeek, &Options::read(HostName::OpenCode, options), &keys);
         key.map(|key| key.value).map_err(|failure| failure.text())
     }
 
@@ -200,7 +200,7 @@ mod tests {
     fn in_dsh_a_gateways_key_goes_to_that_gateway_alone() {
         let keys = json!({"providerKey": "g", "providerUrls": ["https://gateway.example/v1"]});
         let is_sent = |deepseek: Value| {
-            let options = Options::read(Host::Dsh, &json!({"deepseek": deepseek}));
+            let options = Options::read(HostName::Dsh, &json!({"deepseek": deepseek}));
             choose(Service::DeepSeek, &options, &Keys::deserialize(&keys).unwrap()).is_ok()
         };
         assert!(is_sent(json!({"baseURL": "https://gateway.example:8443"})));

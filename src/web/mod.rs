@@ -32,4 +32,4 @@ pub use key::Keys;
 pub use options::Options;
 pub use tools::{Service, Tool};
 
-use crate::settings::Host;
+use crate::settings::HostName;

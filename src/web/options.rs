@@ -65,11 +65,11 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::*;
-    use crate::settings::Host;
+    use crate::settings::HostName;
 
     impl Options {
         /// `given` is the options of a plugin entry.
-        pub fn read(host: Host, given: &Value) -> Self {
+        pub fn read(host: HostName, given: &Value) -> Self {
             Self::new(Settings::of_user(host, given))
         }
     }
@@ -77,13 +77,13 @@ mod tests {
     #[test]
     fn a_summary_holds_only_the_hosts_options() {
         let summary = |host| Options::read(host, &Value::Null).summary(Service::DeepSeek);
-        assert!(summary(Host::OpenCode).contains(" websearchCount=10"));
-        assert!(summary(Host::Pi).ends_with("_CACHE_MAX_ENTRIES=200"));
+        assert!(summary(HostName::OpenCode).contains(" websearchCount=10"));
+        assert!(summary(HostName::Pi).ends_with("_CACHE_MAX_ENTRIES=200"));
     }
 
     #[test]
     fn a_base_url_is_https_or_loopback() {
-        let base = |url: Value| Options::read(Host::OpenCode, &json!({"baseURL": url})).base_url(Service::DeepSeek);
+        let base = |url: Value| Options::read(HostName::OpenCode, &json!({"baseURL": url})).base_url(Service::DeepSeek);
         assert_eq!(base(json!(" HTTPS://Proxy.example/ds/v1/ ")).unwrap(), "https://proxy.example/ds");
         assert_eq!(base(json!("http://[::1]:8")).unwrap(), "http://[::1]:8");
         let refused = ["http://a.example", "http://127.0.0.1.example", "http://localhost@a.example", "a.example"];

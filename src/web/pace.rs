@@ -98,10 +98,10 @@ mod tests {
     use serde_json::Value;
 
     use super::*;
-    use crate::web::Host;
+    use crate::web::HostName;
 
     fn pacer() -> Pacer {
-        Pacer::new(&Options::read(Host::Dsh, &Value::Null))
+        Pacer::new(&Options::read(HostName::Dsh, &Value::Null))
     }
 
     #[test]

@@ -50,11 +50,11 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::web::Host;
+    use crate::web::HostName;
 
     #[test]
     fn deepseek_backs_off_from_half_a_second_to_eight() {
-        let options = Options::read(Host::OpenCode, &json!({"maxRetries": 5}));
+        let options = Options::read(HostName::OpenCode, &json!({"maxRetries": 5}));
         let failure = Failure::new(FailureKind::Network, "", "");
         let millis = |attempts| wait(Tool::Fetch, &options, &failure, attempts, None).map(|wait| wait.as_millis());
         for (attempts, least) in (1..).zip([500, 1000, 2000, 4000, 8000]) {

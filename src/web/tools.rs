@@ -207,11 +207,11 @@ impl Tool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::web::Host;
+    use crate::web::HostName;
 
     #[test]
     fn what_the_model_is_told() {
-        let options = Options::read(Host::Pi, &Value::Null);
+        let options = Options::read(HostName::Pi, &Value::Null);
         let describe =
             |tool: Tool| format!("{}\n{}\n{}", tool.name(), json!(tool.description()), tool.parameters(&options));
         insta::assert_snapshot!(Tool::OFFERED.map(describe).join("\n\n"));
