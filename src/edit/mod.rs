@@ -80,7 +80,7 @@ pub fn anchor(path: &Path, file: &str, edits: &[Edit], history: &History) -> Vec
         return anchored;
     }
     let file = File::new(path, &text);
-    let mut landings = land(&file, edits, &inexact);
+    let (mut landings, loose_matches) = land(&file, edits, &inexact);
 
     let missed: Vec<_> = landings
         .iter()
@@ -95,10 +95,17 @@ pub fn anchor(path: &Path, file: &str, edits: &[Edit], history: &History) -> Vec
     for (index, replacement) in make_unique(&file, &landings, taken.collect()) {
         anchored[index] = Some(replacement);
     }
+    // One loose match makes Pi treat the whole call loosely, and an anchored neighbour might then overlap it.
+    if loose_matches.iter().any(|&index| anchored[index].is_none()) {
+        for index in loose_matches {
+            anchored[index] = None;
+        }
+    }
     anchored
 }
 
-fn land(file: &File, edits: &[Edit], inexact: &[usize]) -> Vec<Landing> {
+/// The edits that have a place, and the indices of those that the host would match loosely.
+fn land(file: &File, edits: &[Edit], inexact: &[usize]) -> (Vec<Landing>, Vec<usize>) {
     let texts = inexact.iter().flat_map(|&index| [edits[index].old, edits[index].new]).map(|text| fuzzy(&to_lf(text)));
     let loose = find_all(&file.fuzzy, &texts.collect::<Vec<_>>(), 2);
     let fuzzy_letters = LazyCell::new(|| Letters::new(&file.fuzzy));
@@ -129,7 +136,8 @@ fn land(file: &File, edits: &[Edit], inexact: &[usize]) -> Vec<Landing> {
         let best = best.filter(|(_, it)| it.len() <= if edits[*index].replaces_all { 1 } else { MOST_CANDIDATES });
         landings.extend(best.and_then(|(reading, candidates)| land_miss(file, *index, reading, candidates)));
     }
-    landings
+    let loose_matches = inexact.iter().zip(loose.chunks(2)).filter(|(_, found)| found[0].len() == 1);
+    (landings, loose_matches.map(|(&index, _)| index).collect())
 }
 
 /// The host would find the place, and then rewrite its lines in plain forms.

@@ -150,6 +150,12 @@ fn keeps_what_pi_would_rewrite_in_plain_forms() {
 }
 
 #[test]
+fn leaves_loose_matches_that_would_overlap_once_anchored() {
+    let edits = [edit("a'\n  ", "x\n  "), edit("  b'", "  y")];
+    assert_eq!(anchor(Path::new("a"), "a’\n  b’\n", &edits, &History::default()), [None, None]);
+}
+
+#[test]
 fn removes_what_was_copied_along() {
     for (second, third) in
         [("  2: ", "  3: "), ("2\t", "3\t"), ("2→", "3→"), ("02 | ", "03 | "), ("7:", "8:"), ("a.md-2- ", "a.md:3: ")]
