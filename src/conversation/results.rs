@@ -62,7 +62,7 @@ impl Conversation {
         let was_blocked = result.failed
             && !result.ran
             && !call.is_held_back
-            && (self.host.mishap)(&call.tool, &result.text).is_none();
+            && !matches!((self.host.mishap)(&call.tool, &result.text), Some(Mishap::UnknownTool | Mishap::Invalid));
         let path =
             || Some(self.project.as_ref()?.resolve(self.tools.toolbox().named(&call.tool)?.path_in(&call.arguments)?));
         if let Some(path) = was_blocked.then(path).flatten() {
