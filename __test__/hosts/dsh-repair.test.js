@@ -6,7 +6,7 @@ import { after, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { call } from "../support/model.js";
 import { installInDsh, ROUTES } from "./dsh.js";
-import { FILES, leakedWrite } from "./parity-cases.js";
+import { FILES, leak, leakedWrite } from "./parity-cases.js";
 
 const host = await installInDsh("web");
 const rows = [{ insert: [{ id: "tools-for-tests", name: join(import.meta.dirname, "dsh-tools.js") }] }];
@@ -62,6 +62,27 @@ test("a pattern that DeepSeek rejects is left out of the request, and still chec
   const outcome = await prompt([call("label", { name: "a", tag: "" })]);
   assert.deepEqual([patterns(outcome), outcome.results], [["^[a-z]+$", undefined], ['{"name":"a"}']]);
   assert.deepEqual(patterns(await prompt([], OWN_ROUTE)), ["^[a-z]+$", "^[^:\\0]+$"]);
+});
+
+test("DSH's words for a repeated text and for a missing folder get hints", async () => {
+  const { results } = await prompt([
+    call("read", { file_path: "a.txt" }),
+    call("edit", { file_path: "a.txt", old_string: "t", new_string: "T" }),
+    call("grep", { pattern: "x", path: "src/sub" }),
+    call("glob", { pattern: "*", path: "src/sub" }),
+  ]);
+  for (const result of results.slice(1)) assert.match(result, /^Error: [\s\S]*\n\nHint: /);
+});
+
+test("a leaked call to a web tool runs after prose, since it only reads", async () => {
+  const { results } = await prompt([{ text: `Let me search.\n${leak("zhihu_search", { query: "茶" })}` }]);
+  assert.match(results[0], /set ZHIHU_ACCESS_SECRET/);
+});
+
+test("a subagent's replies are repaired too", async () => {
+  const task = call("subagent", { description: "Write", prompt: "Write it.", run_in_background: false });
+  const { files, results } = await prompt([task, { text: leakedWrite("child.txt") }, { text: "Written." }]);
+  assert.deepEqual([files["child.txt"], results.length], ["leaked", 1]);
 });
 
 test("a guard's stop is the turn's error, and the next message starts afresh", async () => {
