@@ -139,7 +139,10 @@ impl Search<'_> {
         self.spend(rest.len())?;
         // Objects in a value are a list without its brackets, and a comma promises another.
         let is_comma = rest == "," && !(follows_object && self.place == Place::Value);
-        let is_comment = rest.starts_with("//") && !rest.contains(['\n', '"', '}']) && !has_ellipsis(rest);
+        let is_comment = rest.starts_with("//")
+            && !rest.contains(['\n', '"', '}'])
+            && !has_ellipsis(rest)
+            && !state.liberties.brackets;
         if is_comma || is_comment || prose::is_closing_tags(rest) {
             state.liberties.mended_end |= state.liberties.quotes;
             return Ok(true);

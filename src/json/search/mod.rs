@@ -59,8 +59,8 @@ struct Liberties {
     after_quotes: bool,
     /// What follows that string needed a repair too, as a cut after the content's own `"}}` or `",}` would.
     mended_end: bool,
-    /// A comment such as `/* ... */` stands for something that was left out.
-    elision: bool,
+    /// A comment stands for something left out, as `/* ... */` does, or follows surplus closers, as one in code would.
+    doubtful_comment: bool,
 }
 
 impl Liberties {
@@ -119,7 +119,7 @@ impl<'a> Search<'a> {
             match self.follow(&mut state) {
                 Ok(()) if state.liberties.brackets && (state.liberties.misplaced_key || state.liberties.stray_key) => {}
                 Ok(()) => {
-                    let is_guess = state.liberties.mended_end || state.liberties.elision;
+                    let is_guess = state.liberties.mended_end || state.liberties.doubtful_comment;
                     self.tokens.extend(is_guess.then_some(Token::Guess));
                     // Building and judging a reading takes a few passes over the text.
                     self.spend(4 * self.text.len())?;
@@ -181,7 +181,8 @@ impl<'a> Search<'a> {
             {
                 return self.spend(comment.len());
             }
-            state.liberties.elision |= has_ellipsis(comment);
+            state.liberties.doubtful_comment |=
+                has_ellipsis(comment) || (state.open.is_empty() && state.liberties.brackets);
             state.at += comment.len();
         }
     }

@@ -120,6 +120,8 @@ fn only_a_tool_that_reads_runs_on_a_guess() {
         r#""f("a")"},"#,
         r#""f("a")"}</b>"#,
         r#""a", /* ... */}"#,
+        "\"a\"}\n}\n// b\n",
+        "\"a\"}\n}\n// b",
         "\"a\n'\\n'\"}",
     ] {
         refuses("bash", &format!(r#"{{"command": {text}"#), &GUESSED_JSON);
