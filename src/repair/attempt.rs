@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::options::Options;
-use super::refusal::{Refusal, Step};
+use super::refusal::{OrRefusal, Refusal};
 use super::rule::{Rule, Rules};
 use super::tool::{Compiled, Tool, Toolbox};
 use super::vocabulary;
@@ -12,7 +12,7 @@ use crate::json::Guide;
 use crate::schema::{Field, Fuel, Node, Schema, Shape, Types};
 use crate::value::{Object, Value};
 
-type ArgumentsHook = fn(&mut Attempt<'_>, &mut Object) -> Step;
+type ArgumentsHook = fn(&mut Attempt<'_>, &mut Object) -> OrRefusal;
 
 /// Where in the pass a rule runs, in the order of the pass.
 #[derive(Clone, Copy)]
@@ -22,9 +22,9 @@ pub enum Hook {
     /// The arguments as a whole, before the walk beside the schema.
     Sent(ArgumentsHook),
     /// Each object of the walk, before its values.
-    Fields(fn(&mut Attempt<'_>, &Shape, &mut Object) -> Step),
+    Fields(fn(&mut Attempt<'_>, &Shape, &mut Object) -> OrRefusal),
     /// A value that no shape admits. It says whether it has made the value fit.
-    Misfit(fn(&mut Attempt<'_>, Node, &mut Value) -> Step<bool>),
+    Misfit(fn(&mut Attempt<'_>, Node, &mut Value) -> OrRefusal<bool>),
     /// Reads such a value as a scalar that one shape might admit.
     Scalar(fn(&mut Attempt<'_>, &Shape, &Value) -> Option<Value>),
     /// Failing that, reads it as an array.
@@ -157,7 +157,14 @@ impl<'a> Attempt<'a> {
     }
 
     /// Gives `field` the value that was sent as `sent_as`, unless another spelling disagrees.
-    pub fn put(&mut self, rule: &'static Rule, object: &mut Object, field: &str, sent_as: &str, value: Value) -> Step {
+    pub fn put(
+        &mut self,
+        rule: &'static Rule,
+        object: &mut Object,
+        field: &str,
+        sent_as: &str,
+        value: Value,
+    ) -> OrRefusal {
         self.rules.add(rule);
         match object.get(field) {
             None | Some(Value::Null) => object.set(field, value),

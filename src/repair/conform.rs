@@ -1,10 +1,7 @@
 //! Walks a value beside its schema, and applies the value rules where the two do not agree.
 
 use super::attempt::{Attempt, Hook};
-use super::refusal::MISSING_FIELD;
-use super::refusal::NULL_REQUIRED;
-use super::refusal::WRONG_VALUE;
-use super::refusal::{Refusal, Step};
+use super::refusal::{MISSING_FIELD, NULL_REQUIRED, OrRefusal, Refusal, WRONG_VALUE};
 use super::rule::Rules;
 use crate::json::Failure;
 use crate::limits::DEEPEST_NESTING;
@@ -13,7 +10,7 @@ use crate::value::{Object, Value};
 
 impl Attempt<'_> {
     /// Applies every rule to one call's arguments.
-    pub fn repair(&mut self, arguments: Object) -> Step<Object> {
+    pub fn repair(&mut self, arguments: Object) -> OrRefusal<Object> {
         let mut arguments = self.check(arguments)?;
         for (_, hook) in self.target.hooks() {
             if let Hook::Valid(apply) = hook {
@@ -24,7 +21,7 @@ impl Attempt<'_> {
     }
 
     /// Applies the rules that make arguments fit, and validates what they leave.
-    pub fn check(&mut self, mut arguments: Object) -> Step<Object> {
+    pub fn check(&mut self, mut arguments: Object) -> OrRefusal<Object> {
         for (_, hook) in self.target.hooks() {
             if let Hook::Sent(apply) = hook {
                 apply(self, &mut arguments)?;
@@ -50,7 +47,7 @@ impl Attempt<'_> {
     }
 
     /// Makes `value` fit `node`, or says why it cannot. A missing field is left for `require_fields`.
-    pub fn conform(&mut self, node: Node, value: &mut Value) -> Step {
+    pub fn conform(&mut self, node: Node, value: &mut Value) -> OrRefusal {
         if node == Node::ANY {
             return Ok(());
         }
@@ -66,7 +63,7 @@ impl Attempt<'_> {
         }
     }
 
-    pub fn descend(&mut self, shape: &Shape, value: &mut Value) -> Step {
+    pub fn descend(&mut self, shape: &Shape, value: &mut Value) -> OrRefusal {
         self.depth += 1;
         let outcome = match value {
             Value::Object(object) => self.conform_fields(shape, object),
@@ -79,7 +76,7 @@ impl Attempt<'_> {
         outcome
     }
 
-    fn conform_fields(&mut self, shape: &Shape, object: &mut Object) -> Step {
+    fn conform_fields(&mut self, shape: &Shape, object: &mut Object) -> OrRefusal {
         for (_, hook) in self.target.hooks() {
             if let Hook::Fields(apply) = hook {
                 apply(self, shape, object)?;
@@ -99,7 +96,7 @@ impl Attempt<'_> {
     }
 
     /// Several branches of a union take this kind of container.
-    fn choose_branch(&mut self, node: Node, value: &mut Value) -> Step {
+    fn choose_branch(&mut self, node: Node, value: &mut Value) -> OrRefusal {
         let (schema, fuel) = (self.schema(), self.target.fuel);
         let branches = || schema.shapes_of(node, Types::of(value));
         let fitting: Vec<_> = branches().filter(|shape| schema.fits(shape, value, fuel)).collect();
@@ -117,14 +114,14 @@ impl Attempt<'_> {
     }
 
     /// Conforms a candidate to one shape, without yet counting the rules that it needed.
-    fn trial(&mut self, shape: &Shape, mut candidate: Value) -> Step<(Value, Rules)> {
+    fn trial(&mut self, shape: &Shape, mut candidate: Value) -> OrRefusal<(Value, Rules)> {
         let before = std::mem::take(&mut self.rules);
         let outcome = self.descend(shape, &mut candidate).and_then(|()| self.require_in(shape, &candidate));
         let rules = std::mem::replace(&mut self.rules, before);
         outcome.map(|()| (candidate, rules))
     }
 
-    fn only_reading(&mut self, node: Node, outcomes: Vec<Step<(Value, Rules)>>) -> Step<Value> {
+    fn only_reading(&mut self, node: Node, outcomes: Vec<OrRefusal<(Value, Rules)>>) -> OrRefusal<Value> {
         let refusal = outcomes.iter().filter_map(|outcome| outcome.as_ref().err()).max_by_key(|it| it.specificity());
         let refusal = refusal.cloned();
         let mut readings: Vec<_> = outcomes.into_iter().flatten().collect();
@@ -140,7 +137,7 @@ impl Attempt<'_> {
     }
 
     /// No branch takes the value as it is.
-    fn convert(&mut self, node: Node, value: &mut Value) -> Step {
+    fn convert(&mut self, node: Node, value: &mut Value) -> OrRefusal {
         if value.is_null() {
             let problem = format!("is null. Send {}.", self.schema().expectation(node));
             return Err(Refusal::new(&NULL_REQUIRED, problem));
@@ -181,7 +178,7 @@ impl Attempt<'_> {
     }
 
     /// Finds a required field that is missing, or a field that is forbidden, in a value that has been conformed.
-    pub fn require_fields(&self, node: Node, value: &Value) -> Step {
+    pub fn require_fields(&self, node: Node, value: &Value) -> OrRefusal {
         if node == Node::ANY || !value.is_container() {
             return Ok(());
         }
@@ -195,7 +192,7 @@ impl Attempt<'_> {
         outcome
     }
 
-    fn require_in(&self, shape: &Shape, value: &Value) -> Step {
+    fn require_in(&self, shape: &Shape, value: &Value) -> OrRefusal {
         if !self.target.fuel.burn(1) {
             return Err(Failure::OverLimit.into());
         }

@@ -1,7 +1,7 @@
 //! Gives the parameters of markup their JSON values.
 
 use super::attempt::Attempt;
-use super::refusal::{Refusal, Step, WRONG_VALUE};
+use super::refusal::{OrRefusal, Refusal, WRONG_VALUE};
 use crate::host::Role;
 use crate::json::{self, Failure, Guide};
 use crate::markup::Parameter;
@@ -10,7 +10,7 @@ use crate::value::Value;
 
 impl Attempt<'_> {
     /// Text that is not marked as JSON stays text where the field takes it; the value rules convert the rest.
-    pub fn parameter_value(&self, parameter: &Parameter) -> Step<Value> {
+    pub fn parameter_value(&self, parameter: &Parameter) -> OrRefusal<Value> {
         let node = self.target.field(Node::ROOT, &parameter.name).unwrap_or(Node::ANY);
         let text = parameter.value.trim();
         let is_json = parameter.is_string.map_or_else(|| !self.schema().takes(node, Types::STRING), |string| !string);

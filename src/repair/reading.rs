@@ -1,9 +1,7 @@
 //! Turns a call's arguments into objects: `malformed-json`, `guessed-json`, `concatenated-calls` and `merged-calls`.
 
 use super::attempt::{Attempt, Target};
-use super::refusal::MISSING_FIELD;
-use super::refusal::WRONG_VALUE;
-use super::refusal::{Refusal, Step};
+use super::refusal::{MISSING_FIELD, OrRefusal, Refusal, WRONG_VALUE};
 use super::rule::{Certainty, Rule};
 use super::rules::{ignored_field, leaked_call};
 use super::tool::Tool;
@@ -29,7 +27,7 @@ pub static MERGED_CALLS: Rule = Rule::recovery(
 );
 
 /// The argument objects, from whichever form they came in.
-pub fn read(attempt: &mut Attempt<'_>, arguments: Arguments) -> Step<Vec<Object>> {
+pub fn read(attempt: &mut Attempt<'_>, arguments: Arguments) -> OrRefusal<Vec<Object>> {
     let target = attempt.target;
     let read_text = |text: &str| {
         let fits = |value: &Value| {

@@ -26,7 +26,7 @@ pub struct Refusal {
     pub host_rejects: bool,
 }
 
-pub type Step<T = ()> = Result<T, Refusal>;
+pub type OrRefusal<T = ()> = Result<T, Refusal>;
 
 impl Refusal {
     pub fn new(rule: &'static Rule, problem: impl Into<String>) -> Self {

@@ -4,15 +4,14 @@
 
 use crate::host::Role;
 use crate::repair::attempt::Attempt;
-use crate::repair::refusal::WRONG_VALUE;
-use crate::repair::refusal::{Refusal, Step};
+use crate::repair::refusal::{OrRefusal, Refusal, WRONG_VALUE};
 use crate::repair::rule::{Certainty, Rule};
 use crate::schema::Types;
 use crate::value::{Object, Value};
 
 pub static RULE: Rule = Rule::recovery("argv-command", Certainty::Certain);
 
-pub fn quote(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
+pub fn quote(attempt: &mut Attempt<'_>, arguments: &mut Object) -> OrRefusal {
     let target = attempt.target;
     let Some(command) = arguments.get_mut("command").filter(|_| target.is(Role::Shell)) else { return Ok(()) };
     let takes_words = target.own("command").is_some_and(|field| target.compiled.schema.takes(field.node, Types::ARRAY));

@@ -10,7 +10,7 @@ use regex_syntax::ast::parse::Parser;
 
 use crate::host::Role;
 use crate::repair::attempt::{Attempt, Target};
-use crate::repair::refusal::Step;
+use crate::repair::refusal::OrRefusal;
 use crate::repair::rule::{Certainty, Rule};
 use crate::repair::tool::Provenance;
 use crate::value::{Object, Value};
@@ -26,7 +26,7 @@ static CODE_BRACKETS: Lazy<Regex> =
     Lazy::new(|| Regex::new(r"\\.|\[\^?[^\]]*[-\\][^\]]*\]|(\([\w\s,.&=<>!'-]*\)|\b\[\w+\])([*+?]|\{\d)?").unwrap());
 
 #[allow(clippy::unnecessary_wraps, reason = "the hooks have this signature")]
-pub fn escape(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
+pub fn escape(attempt: &mut Attempt<'_>, arguments: &mut Object) -> OrRefusal {
     let target = attempt.target;
     if let Some(field) = target.is(Role::Grep).then(|| target.own("pattern")).flatten()
         && let Some(escaped) = target.text_of(arguments, "pattern").and_then(escaped)

@@ -10,7 +10,7 @@ use regex::Regex;
 use crate::host::Role;
 use crate::json;
 use crate::repair::attempt::Attempt;
-use crate::repair::refusal::Step;
+use crate::repair::refusal::OrRefusal;
 use crate::repair::rule::{Certainty, Rule};
 use crate::text::has_ellipsis;
 use crate::value::{Object, Text, Value};
@@ -42,20 +42,20 @@ static COMMENT: Lazy<Regex> = Lazy::new(|| {
     Regex::new(&forms.join("|")).unwrap()
 });
 
-pub fn notice_escapes(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
+pub fn notice_escapes(attempt: &mut Attempt<'_>, arguments: &mut Object) -> OrRefusal {
     notice(attempt, &ESCAPED, arguments, |content, _| {
         !tail(content).contains('\n') && !content.contains(['\n', '\r']) && json::escaped_line_breaks(content) > 1
     })
 }
 
-pub fn notice_emptying(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
+pub fn notice_emptying(attempt: &mut Attempt<'_>, arguments: &mut Object) -> OrRefusal {
     let is_blank = |text: &str| text.trim().is_empty();
     notice(attempt, &EMPTIED, arguments, |content, file| {
         is_blank(&tail(content)) && is_blank(content) && file().is_some_and(|file| !is_blank(&file))
     })
 }
 
-pub fn notice_elision(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
+pub fn notice_elision(attempt: &mut Attempt<'_>, arguments: &mut Object) -> OrRefusal {
     notice(attempt, &ELIDED, arguments, |content, file| file().is_some_and(|file| is_elided(content, &file)))
 }
 
@@ -65,7 +65,7 @@ fn notice(
     rule: &'static Rule,
     arguments: &Object,
     is_doubtful: impl Fn(&Text, &dyn Fn() -> Option<String>) -> bool,
-) -> Step {
+) -> OrRefusal {
     let target = attempt.target;
     // The file as it is now serves even if another call runs first: a question changes nothing.
     let file = || target.options.project?.read(target.text_of(arguments, "path")?);

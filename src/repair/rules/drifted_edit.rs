@@ -3,14 +3,14 @@
 use crate::edit;
 use crate::repair::attempt::Attempt;
 use crate::repair::edit_call::EditCall;
-use crate::repair::refusal::Step;
+use crate::repair::refusal::OrRefusal;
 use crate::repair::rule::{Certainty, Rule};
 use crate::value::Object;
 
 pub static RULE: Rule = Rule::recovery("drifted-edit", Certainty::Certain);
 
 #[allow(clippy::unnecessary_wraps, reason = "the hook has this signature")]
-pub fn anchor(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
+pub fn anchor(attempt: &mut Attempt<'_>, arguments: &mut Object) -> OrRefusal {
     let target = attempt.target;
     let Some(call) = EditCall::of(target) else { return Ok(()) };
     let anchored = call.edits(arguments).zip(call.file(arguments));

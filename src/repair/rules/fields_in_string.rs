@@ -3,14 +3,14 @@
 
 use crate::json::{self, Guide};
 use crate::repair::attempt::Attempt;
-use crate::repair::refusal::Step;
+use crate::repair::refusal::OrRefusal;
 use crate::repair::rule::{Certainty, Rule};
 use crate::schema::{Node, Types};
 use crate::value::{Object, Value};
 
 pub static RULE: Rule = Rule::recovery("fields-in-string", Certainty::Certain);
 
-pub fn lift(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
+pub fn lift(attempt: &mut Attempt<'_>, arguments: &mut Object) -> OrRefusal {
     let found = arguments.0.iter().find_map(|(key, value)| Some((key.clone(), fields_in(attempt, key, value)?)));
     let Some((key, fields)) = found else { return Ok(()) };
     arguments.set(&key, Value::Null);

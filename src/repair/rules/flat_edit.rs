@@ -3,8 +3,7 @@
 use crate::host::Role;
 use crate::json;
 use crate::repair::attempt::Attempt;
-use crate::repair::refusal::IGNORED_FIELD;
-use crate::repair::refusal::{Refusal, Step};
+use crate::repair::refusal::{IGNORED_FIELD, OrRefusal, Refusal};
 use crate::repair::rule::{Certainty, Rule};
 use crate::repair::vocabulary;
 use crate::schema::Node;
@@ -12,7 +11,7 @@ use crate::value::{Object, Value};
 
 pub static RULE: Rule = Rule::repair("flat-edit", Certainty::Certain);
 
-pub fn reshape(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
+pub fn reshape(attempt: &mut Attempt<'_>, arguments: &mut Object) -> OrRefusal {
     let target = attempt.target;
     if !target.is(Role::Edit) {
         return Ok(());
@@ -43,7 +42,7 @@ pub fn reshape(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
     Ok(())
 }
 
-fn flatten(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
+fn flatten(attempt: &mut Attempt<'_>, arguments: &mut Object) -> OrRefusal {
     let Some((key, edits)) = attempt.recovers().then(|| attempt.take(arguments, &["edits"])).flatten() else {
         return Ok(());
     };

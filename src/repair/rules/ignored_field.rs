@@ -6,7 +6,7 @@
 
 use crate::host::Role::{self, Edit, Glob, Grep, List, Read, Shell, Write};
 use crate::repair::attempt::{Attempt, Target};
-use crate::repair::refusal::{Refusal, Step};
+use crate::repair::refusal::{OrRefusal, Refusal};
 use crate::repair::vocabulary::{WORKDIR, is_among};
 use crate::schema::{Others, Shape};
 use crate::value::{Object, Value};
@@ -93,7 +93,7 @@ pub fn is_known(key: &str, role: Role) -> bool {
     condition(key, role).is_some()
 }
 
-pub fn check(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
+pub fn check(attempt: &mut Attempt<'_>, arguments: &mut Object) -> OrRefusal {
     let target = attempt.target;
     let Some(root) =
         target.compiled.root().filter(|_| attempt.recovers() && (target.renamed || target.role().is_some()))
@@ -114,7 +114,7 @@ pub fn check(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
 
 /// An empty field says nothing, and would make the host reject the call.
 #[allow(clippy::unnecessary_wraps, reason = "the hooks have this signature")]
-pub fn omit_empty(attempt: &mut Attempt<'_>, shape: &Shape, object: &mut Object) -> Step {
+pub fn omit_empty(attempt: &mut Attempt<'_>, shape: &Shape, object: &mut Object) -> OrRefusal {
     let is_void = |(key, value): &mut (String, Value)| shape.field(key).is_none() && value.is_empty();
     if shape.others == Others::Forbidden && object.0.extract_if(.., is_void).count() > 0 {
         attempt.rules.add(&HARMLESS_FIELD);
@@ -122,7 +122,7 @@ pub fn omit_empty(attempt: &mut Attempt<'_>, shape: &Shape, object: &mut Object)
     Ok(())
 }
 
-fn check_object(attempt: &mut Attempt<'_>, shape: &Shape, object: &mut Object) -> Step {
+fn check_object(attempt: &mut Attempt<'_>, shape: &Shape, object: &mut Object) -> OrRefusal {
     let target = attempt.target;
     if matches!(shape.others, Others::Allowed(_)) {
         return Ok(());

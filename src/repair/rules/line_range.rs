@@ -4,8 +4,7 @@
 
 use crate::host::Role;
 use crate::repair::attempt::Attempt;
-use crate::repair::refusal::WRONG_VALUE;
-use crate::repair::refusal::{Refusal, Step};
+use crate::repair::refusal::{OrRefusal, Refusal, WRONG_VALUE};
 use crate::repair::rule::{Certainty, Rule};
 use crate::repair::vocabulary;
 use crate::value::{Object, Value};
@@ -21,7 +20,7 @@ pub fn is_known(key: &str) -> bool {
     [START, END, RANGE, WHOLE_FILE].iter().any(|names| vocabulary::is_among(key, names))
 }
 
-pub fn convert(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
+pub fn convert(attempt: &mut Attempt<'_>, arguments: &mut Object) -> OrRefusal {
     let target = attempt.target;
     if !target.is(Role::Read) {
         return Ok(());

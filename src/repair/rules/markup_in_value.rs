@@ -9,7 +9,7 @@ use crate::json::Guide;
 use crate::markup::{self, SplitValue};
 use crate::repair::attempt::Attempt;
 use crate::repair::echo::is_echo;
-use crate::repair::refusal::Step;
+use crate::repair::refusal::OrRefusal;
 use crate::repair::rule::{Certainty, Rule};
 use crate::schema::{Node, Types};
 use crate::value::{Object, Text, Value};
@@ -20,7 +20,7 @@ pub static DOUBT: Rule = Rule::recovery(
     Certainty::Doubtful("a value ends in tags of a tool call, which may have slipped in."),
 );
 
-pub fn split(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
+pub fn split(attempt: &mut Attempt<'_>, arguments: &mut Object) -> OrRefusal {
     let may_have_swallowed =
         |value: &Value| matches!(value, Value::String(Text::Held(_))) && lacks_long_field(attempt, arguments);
     let is_suspect =
@@ -39,7 +39,8 @@ pub fn split(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
         if !swallowed.iter().all(|parameter| attempt.target.knows(&parameter.name)) {
             continue;
         }
-        let values = swallowed.iter().map(|parameter| attempt.parameter_value(parameter)).collect::<Step<Vec<_>>>()?;
+        let values =
+            swallowed.iter().map(|parameter| attempt.parameter_value(parameter)).collect::<OrRefusal<Vec<_>>>()?;
         let restored = || swallowed.iter().map(|parameter| &parameter.name).zip(&values);
         if restored().any(|(name, value)| arguments.get(name).is_some_and(|sent| sent != value && !sent.is_null())) {
             continue;
@@ -61,7 +62,7 @@ pub fn split(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
 }
 
 /// A string that has been parsed, wrapped or renamed has not been looked at where it now stands.
-pub fn split_moved(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
+pub fn split_moved(attempt: &mut Attempt<'_>, arguments: &mut Object) -> OrRefusal {
     let has_moved = attempt.rules.notable().next().is_some();
     if has_moved { split(attempt, arguments) } else { Ok(()) }
 }

@@ -5,14 +5,14 @@
 use super::autolinked_path;
 use crate::host::Role;
 use crate::repair::attempt::Attempt;
-use crate::repair::refusal::Step;
+use crate::repair::refusal::OrRefusal;
 use crate::repair::rule::{Certainty, Rule};
 use crate::value::{Object, Value};
 
 pub static RULE: Rule = Rule::recovery("object-as-content", Certainty::Certain);
 
 #[allow(clippy::unnecessary_wraps, reason = "every call rule has this signature")]
-pub fn print(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
+pub fn print(attempt: &mut Attempt<'_>, arguments: &mut Object) -> OrRefusal {
     let target = attempt.target;
     let misfits = |it| target.own("content").is_none_or(|field| !target.compiled.schema.admits(field.node, it));
     let Some(content) =

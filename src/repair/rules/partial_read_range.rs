@@ -2,14 +2,14 @@
 
 use crate::host::Role;
 use crate::repair::attempt::Attempt;
-use crate::repair::refusal::Step;
+use crate::repair::refusal::OrRefusal;
 use crate::repair::rule::{Certainty, Rule};
 use crate::repair::tool::Provenance;
 use crate::value::Object;
 
 pub static RULE: Rule = Rule::repair("partial-read-range", Certainty::Routine);
 
-pub fn complete(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
+pub fn complete(attempt: &mut Attempt<'_>, arguments: &mut Object) -> OrRefusal {
     let target = attempt.target;
     let is_own_read = target.is(Role::Read) && target.tool.spec.provenance != Provenance::Extension;
     let Some([first, second]) = target.options.host.read_defaults.filter(|_| is_own_read) else { return Ok(()) };

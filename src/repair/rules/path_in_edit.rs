@@ -1,14 +1,13 @@
 //! `path-in-edit`: the file's path inside the edit items. It is lifted only when every item names the same file.
 
 use crate::repair::attempt::Attempt;
-use crate::repair::refusal::CONFLICTING_FIELDS;
-use crate::repair::refusal::{Refusal, Step};
+use crate::repair::refusal::{CONFLICTING_FIELDS, OrRefusal, Refusal};
 use crate::repair::rule::{Certainty, Rule};
 use crate::value::{Object, Value};
 
 pub static RULE: Rule = Rule::recovery("path-in-edit", Certainty::Certain);
 
-pub fn lift(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
+pub fn lift(attempt: &mut Attempt<'_>, arguments: &mut Object) -> OrRefusal {
     let target = attempt.target;
     let Some(((edits, item), path)) = target.edit_item().and_then(|edit| Some((edit, target.own("path")?))) else {
         return Ok(());

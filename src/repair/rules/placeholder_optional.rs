@@ -3,7 +3,7 @@
 //! Where the field can take the words, they are a value. A required field or an item is refused instead.
 
 use crate::repair::attempt::Attempt;
-use crate::repair::refusal::Step;
+use crate::repair::refusal::OrRefusal;
 use crate::repair::rule::{Certainty, Rule};
 use crate::schema::{Field, Others, Schema, Shape, Types};
 use crate::value::{Object, Value};
@@ -15,7 +15,7 @@ pub fn is_placeholder(value: &Value) -> bool {
     value.as_str().map(str::trim).is_some_and(|text| text.is_empty() || text.eq_ignore_ascii_case("null"))
 }
 
-pub fn omit_null(attempt: &mut Attempt<'_>, shape: &Shape, object: &mut Object) -> Step {
+pub fn omit_null(attempt: &mut Attempt<'_>, shape: &Shape, object: &mut Object) -> OrRefusal {
     let schema = attempt.schema();
     omit_where(attempt, &NULL_OPTIONAL, object, |key, value| {
         let is_unwanted = |field: &Field| !field.required && !schema.admits(field.node, value);
@@ -23,7 +23,7 @@ pub fn omit_null(attempt: &mut Attempt<'_>, shape: &Shape, object: &mut Object) 
     })
 }
 
-pub fn omit(attempt: &mut Attempt<'_>, shape: &Shape, object: &mut Object) -> Step {
+pub fn omit(attempt: &mut Attempt<'_>, shape: &Shape, object: &mut Object) -> OrRefusal {
     let schema = attempt.schema();
     omit_where(attempt, &RULE, object, |key, value| {
         let is_unwanted = |field: &Field| {
@@ -54,7 +54,7 @@ fn omit_where(
     rule: &'static Rule,
     object: &mut Object,
     is_left_out: impl Fn(&str, &Value) -> bool,
-) -> Step {
+) -> OrRefusal {
     if object.0.extract_if(.., |(key, value)| is_left_out(key, value)).count() > 0 {
         attempt.rules.add(rule);
     }

@@ -5,7 +5,7 @@
 
 use crate::mcp_adapter::Catalog;
 use crate::repair::attempt::{Attempt, Target};
-use crate::repair::refusal::{MISSING_FIELD, NULL_REQUIRED, Step, WRONG_VALUE};
+use crate::repair::refusal::{MISSING_FIELD, NULL_REQUIRED, OrRefusal, WRONG_VALUE};
 use crate::repair::rule::{Certainty, Rule};
 use crate::repair::tool::{Tool, ToolSpec};
 use crate::repair::verdict::Arguments;
@@ -15,7 +15,7 @@ use crate::value::{Object, Value};
 
 pub static RULE: Rule = Rule::recovery("proxied-call", Certainty::Certain);
 
-pub fn repair(attempt: &mut Attempt<'_>, envelope: &mut Object) -> Step {
+pub fn repair(attempt: &mut Attempt<'_>, envelope: &mut Object) -> OrRefusal {
     let target = attempt.target;
     let name = target.tool.spec.name.as_str();
     let own_server = name.strip_prefix("mcp__").filter(|server| !server.contains("__"));
@@ -38,7 +38,7 @@ pub fn repair(attempt: &mut Attempt<'_>, envelope: &mut Object) -> Step {
     repair_inner(attempt, inner, envelope)
 }
 
-fn rename_fields(attempt: &mut Attempt<'_>, envelope: &mut Object) -> Step {
+fn rename_fields(attempt: &mut Attempt<'_>, envelope: &mut Object) -> OrRefusal {
     // The adapter rejects arguments that are for no tool.
     if let [(key, Value::Object(nested))] = &envelope.0[..]
         && key == "args"
@@ -81,7 +81,7 @@ fn gather_flat_fields(attempt: &mut Attempt<'_>, inner: Target<'_>, envelope: &m
     }
 }
 
-fn repair_inner(attempt: &mut Attempt<'_>, inner: Target<'_>, envelope: &mut Object) -> Step {
+fn repair_inner(attempt: &mut Attempt<'_>, inner: Target<'_>, envelope: &mut Object) -> OrRefusal {
     let sent = match envelope.get("args") {
         Some(Value::Object(object)) => Arguments::Parsed(object.clone(), None),
         Some(Value::String(text)) => Arguments::Text(text.clone()),
@@ -89,7 +89,7 @@ fn repair_inner(attempt: &mut Attempt<'_>, inner: Target<'_>, envelope: &mut Obj
     };
     let mut pass = Attempt::new(inner);
     let outcome = reading::read(&mut pass, sent)
-        .and_then(|calls| calls.into_iter().map(|call| pass.check(call)).collect::<Step<Vec<_>>>());
+        .and_then(|calls| calls.into_iter().map(|call| pass.check(call)).collect::<OrRefusal<Vec<_>>>());
     let call = match outcome.map(<[Object; 1]>::try_from) {
         Ok(Ok([call])) => Value::Object(call),
         Err(refusal) if ![&MISSING_FIELD, &WRONG_VALUE, &NULL_REQUIRED].contains(&refusal.rule) => {

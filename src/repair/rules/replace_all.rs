@@ -5,14 +5,14 @@
 use crate::edit::every_place;
 use crate::repair::attempt::Attempt;
 use crate::repair::edit_call::EditCall;
-use crate::repair::refusal::Step;
+use crate::repair::refusal::OrRefusal;
 use crate::repair::rule::{Certainty, Rule};
 use crate::value::Object;
 
 pub static RULE: Rule = Rule::recovery("replace-all", Certainty::Certain);
 
 #[allow(clippy::unnecessary_wraps, reason = "the hook has this signature")]
-pub fn spell_out(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
+pub fn spell_out(attempt: &mut Attempt<'_>, arguments: &mut Object) -> OrRefusal {
     let target = attempt.target;
     let Some(call) = EditCall::of(target).filter(EditCall::lacks_replace_all) else { return Ok(()) };
     let edits = call.edits(arguments).filter(|edits| edits.iter().any(|edit| edit.replaces_all));

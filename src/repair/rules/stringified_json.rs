@@ -5,7 +5,7 @@
 use super::wrapped_list;
 use crate::json::{self, Failure};
 use crate::repair::attempt::Attempt;
-use crate::repair::refusal::Step;
+use crate::repair::refusal::OrRefusal;
 use crate::repair::rule::{Certainty, Rule};
 use crate::schema::{Node, Types};
 use crate::value::Value;
@@ -13,7 +13,7 @@ use crate::value::Value;
 pub static RULE: Rule = Rule::repair("stringified-json", Certainty::Certain);
 
 /// Whether the value was JSON text.
-pub fn parse(attempt: &mut Attempt<'_>, node: Node, value: &mut Value) -> Step<bool> {
+pub fn parse(attempt: &mut Attempt<'_>, node: Node, value: &mut Value) -> OrRefusal<bool> {
     let schema = attempt.schema();
     let takes_container = schema.takes(node, Types::ARRAY.or(Types::OBJECT));
     let Some(text) = takes_container.then(|| value.as_str()).flatten() else { return Ok(false) };

@@ -5,8 +5,7 @@
 
 use crate::host::Role;
 use crate::repair::attempt::Attempt;
-use crate::repair::refusal::WRONG_VALUE;
-use crate::repair::refusal::{Refusal, Step};
+use crate::repair::refusal::{OrRefusal, Refusal, WRONG_VALUE};
 use crate::repair::rule::{Certainty, Rule};
 use crate::repair::rules::wrong_field_name;
 use crate::repair::vocabulary;
@@ -15,7 +14,7 @@ use crate::value::Object;
 
 pub static RULE: Rule = Rule::recovery("timeout-unit", Certainty::Certain);
 
-pub fn convert(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
+pub fn convert(attempt: &mut Attempt<'_>, arguments: &mut Object) -> OrRefusal {
     let target = attempt.target;
     let is_foreign = |key: &str| (target.renamed || !target.declares(key)) && is_timeout(key);
     if !target.is(Role::Shell) || !arguments.keys().any(is_foreign) {

@@ -7,8 +7,7 @@ use super::{ignored_field, wrong_tool_name};
 use crate::json::{self, Failure, Guide};
 use crate::limits::DEEPEST_NESTING;
 use crate::repair::attempt::{Attempt, Target};
-use crate::repair::refusal::IGNORED_FIELD;
-use crate::repair::refusal::{Refusal, Step};
+use crate::repair::refusal::{IGNORED_FIELD, OrRefusal, Refusal};
 use crate::repair::rule::{Certainty, Rule};
 use crate::repair::vocabulary::{NAME_KEYS, is_envelope};
 use crate::schema::{Node, Others, Types};
@@ -16,7 +15,7 @@ use crate::value::{Object, Value};
 
 pub static RULE: Rule = Rule::recovery("wrapped-arguments", Certainty::Certain);
 
-pub fn unwrap(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
+pub fn unwrap(attempt: &mut Attempt<'_>, arguments: &mut Object) -> OrRefusal {
     for _ in 0..DEEPEST_NESTING {
         let Some(contents) = open(attempt, arguments)? else { return Ok(()) };
         attempt.rules.add(&RULE);
@@ -25,7 +24,7 @@ pub fn unwrap(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
     Err(Failure::OverLimit.into())
 }
 
-fn open(attempt: &Attempt<'_>, arguments: &Object) -> Step<Option<Object>> {
+fn open(attempt: &Attempt<'_>, arguments: &Object) -> OrRefusal<Option<Object>> {
     let target = attempt.target;
     let wraps = |key: &str| (is_envelope(key) || key == target.tool.spec.name) && !target.declares(key);
     let Some((key, value)) = arguments.0.iter().find(|(key, value)| wraps(key) && !value.is_null()) else {

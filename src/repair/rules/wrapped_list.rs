@@ -3,7 +3,7 @@
 //! The key must be the field's name, its singular or `item`. Any other may mean something, as `exclude` does.
 
 use crate::repair::attempt::Attempt;
-use crate::repair::refusal::{Refusal, Step, WRONG_VALUE};
+use crate::repair::refusal::{OrRefusal, Refusal, WRONG_VALUE};
 use crate::repair::rule::{Certainty, Rule};
 use crate::repair::vocabulary;
 use crate::schema::{Field, Node, Others, Schema, Shape, Types};
@@ -13,7 +13,7 @@ use crate::value::{Object, Value};
 pub static RULE: Rule = Rule::repair("wrapped-list", Certainty::Certain);
 
 /// Unwraps a list, or an item that may not be an object.
-pub fn unwrap(attempt: &mut Attempt<'_>, node: Node, value: &mut Value) -> Step<bool> {
+pub fn unwrap(attempt: &mut Attempt<'_>, node: Node, value: &mut Value) -> OrRefusal<bool> {
     let schema = attempt.schema();
     let Some((key, inner)) = value.as_object().and_then(only_entry).filter(|(key, _)| is_wrapper(schema, node, key))
     else {
@@ -34,7 +34,7 @@ pub fn unwrap(attempt: &mut Attempt<'_>, node: Node, value: &mut Value) -> Step<
 
 /// Unwraps an item that is itself an object.
 #[allow(clippy::unnecessary_wraps, reason = "the hooks have this signature")]
-pub fn unwrap_object(attempt: &mut Attempt<'_>, shape: &Shape, object: &mut Object) -> Step {
+pub fn unwrap_object(attempt: &mut Attempt<'_>, shape: &Shape, object: &mut Object) -> OrRefusal {
     let schema = attempt.schema();
     let is_item = |list: &Shape| schema.shapes(list.items).iter().any(|item| std::ptr::eq(item, shape));
     if let Some((key, Value::Object(inner))) = only_entry(object)

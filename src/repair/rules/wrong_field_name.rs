@@ -5,7 +5,7 @@
 
 use crate::host::Role;
 use crate::repair::attempt::Attempt;
-use crate::repair::refusal::Step;
+use crate::repair::refusal::OrRefusal;
 use crate::repair::rule::{Certainty, Rule};
 use crate::repair::vocabulary;
 use crate::schema::{Others, Shape, Types};
@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule::recovery("wrong-field-name", Certainty::Certain);
 const OPPOSITES: [(&[&str], &str); 2] =
     [(&["case_sensitive"], "ignore_case"), (&["ignore_case", "case_insensitive", "-i"], "case_sensitive")];
 
-pub fn rename_top_level(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
+pub fn rename_top_level(attempt: &mut Attempt<'_>, arguments: &mut Object) -> OrRefusal {
     let target = attempt.target;
     let Some(root) = target.compiled.root().filter(|_| target.role().is_some()) else { return Ok(()) };
     rename(attempt, root, arguments)?;
@@ -34,7 +34,7 @@ pub fn rename_top_level(attempt: &mut Attempt<'_>, arguments: &mut Object) -> St
     Ok(())
 }
 
-pub fn rename(attempt: &mut Attempt<'_>, shape: &Shape, object: &mut Object) -> Step {
+pub fn rename(attempt: &mut Attempt<'_>, shape: &Shape, object: &mut Object) -> OrRefusal {
     if shape.fields.is_empty() || object.keys().all(|key| shape.field(key).is_some()) {
         return Ok(());
     }

@@ -7,8 +7,7 @@ use super::foreign_tools::{is_editor, is_search, role_of, role_of_editor_command
 use crate::host::Role;
 use crate::repair::attempt::Attempt;
 use crate::repair::options::Options;
-use crate::repair::refusal::WRONG_VALUE;
-use crate::repair::refusal::{Refusal, Step};
+use crate::repair::refusal::{OrRefusal, Refusal, WRONG_VALUE};
 use crate::repair::rule::{Certainty, Rule};
 use crate::repair::tool::{Tool, Toolbox};
 use crate::text::same_name;
@@ -129,7 +128,7 @@ impl<'a> Candidates<'a> {
 }
 
 /// The editor's `command` has chosen the tool. Its `create` never replaces a file, as `write` would.
-pub fn drop_editor_command(attempt: &mut Attempt<'_>, arguments: &mut Object) -> Step {
+pub fn drop_editor_command(attempt: &mut Attempt<'_>, arguments: &mut Object) -> OrRefusal {
     let target = attempt.target;
     let command = arguments.get("command").filter(|_| target.renamed && !target.declares("command"));
     let role = command.and_then(|command| role_of_editor_command(command.as_str()?));
