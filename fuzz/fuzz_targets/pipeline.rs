@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use libfuzzer_sys::fuzz_target;
 use pi_deepseek_tools::repair::{
-    Arguments, Block, Call, Options, Reply, Revision, Status, ToolSpec, Toolbox, Verdict, judge_call, judge_reply,
+    Arguments, Block, Call, Options, Provenance, Reply, Revision, Status, ToolSpec, Toolbox, Verdict, judge_call,
+    judge_reply,
 };
 use pi_deepseek_tools::value::Value;
 use pi_deepseek_tools_fuzz::{JSON_WORDS, edit_schema, spell};
@@ -47,7 +48,7 @@ static TOOLBOX: LazyLock<Toolbox> = LazyLock::new(|| {
         name: name.into(),
         parameters: schema.to_string(),
         inactive: name == "deploy",
-        pi_built_in: !matches!(name, "tag" | "deploy"),
+        provenance: if matches!(name, "tag" | "deploy") { Provenance::Extension } else { Provenance::BuiltIn },
         ..ToolSpec::default()
     }))
 });
@@ -63,7 +64,7 @@ fn judge_text(text: String) -> Revision {
 
 fn assert_is_settled(name: &str, verdict: &Verdict, text: &str) {
     let name = verdict.name.as_deref().unwrap_or(name);
-    for arguments in &verdict.arguments {
+    for arguments in verdict.arguments.iter().filter(|_| verdict.runs()) {
         assert_ne!(name, "deploy", "{text:?}");
         let again = judge(name, Arguments::Parsed(arguments.clone(), None));
         assert_eq!(again.status, Status::Unchanged, "{name} {text:?} gave {arguments:?}, then {again:?}");
