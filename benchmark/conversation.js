@@ -2,16 +2,15 @@
 import { call } from "../__test__/support/model.js";
 import { startPi } from "../__test__/support/pi.js";
 import { PACKAGE } from "../__test__/support/sandbox.js";
-import { at, corpus, median, printTable, seeded } from "./measure.js";
-import { ask, ENTRIES, ENV, extension, INCUMBENT } from "./subjects.js";
-
-const TURNS = 200;
+import { PI_TOOLS } from "./interfaces.js";
+import { corpus, median, printTable, seeded, sized } from "./measure.js";
+import { ask, clockedExtension, ENV, extension, INCUMBENT, totalTime } from "./subjects.js";
 
 /** Write, read, edit, command, in turn. One call in five has a fault that stock Pi survives, so all do the same work. */
-export function replies() {
+function replies() {
   const [prose, code] = [corpus("docs", ".md"), corpus("dist/core", ".js")];
   const { some } = seeded();
-  return Array.from({ length: TURNS }, (_, turn) => {
+  return Array.from({ length: sized(200, 8) }, (_, turn) => {
     const [path, faulty] = [`src/module${turn >> 2}.js`, turn % 5 === 0];
     const edits = [{ oldText: "const revision = 1;", newText: `const revision = 2;\n${some(code, 200)}` }];
     const made = [
@@ -29,9 +28,14 @@ export function replies() {
   });
 }
 
-const sum = (times) => Object.values(times).reduce((total, { ms }) => total + ms, 0);
+/** Pi sends these models strict schemas, in which an optional field that is not wanted is null. */
+function withNulls(reply) {
+  const [{ name, arguments: args }] = reply.calls;
+  const fields = Object.keys(PI_TOOLS.find((tool) => tool.name === name).parameters.properties);
+  return { ...reply, ...call(name, { ...Object.fromEntries(fields.map((field) => [field, null])), ...args }) };
+}
 
-export async function converse(extensions, script, { model, clocked } = {}) {
+async function converse(extensions, script, { model, clocked } = {}) {
   const pi = await startPi({ extensions, env: ENV, model });
   try {
     if (clocked) await ask(pi, "hook-times");
@@ -47,7 +51,7 @@ export async function converse(extensions, script, { model, clocked } = {}) {
 }
 
 /** Each subject takes a turn in each round, in a shuffled order, so that none always follows the same other. */
-export async function inRounds(rounds, subjects) {
+async function inRounds(rounds, subjects) {
   const { random } = seeded();
   const samples = Object.fromEntries(Object.keys(subjects).map((name) => [name, []]));
   for (let round = 0; round < rounds; round++) {
@@ -61,24 +65,21 @@ export async function inRounds(rounds, subjects) {
 }
 
 export async function hooks() {
-  const script = replies();
+  const [script, strict] = [replies(), replies().map(withNulls)];
   const clocked = (name, turns, model) => {
-    const [timed, entry] = [at("timed.js"), ENTRIES[name]].map((path) => JSON.stringify(path));
-    const shim = extension(
-      `${name}.ts`,
-      `import timed from ${timed}; import it from ${entry}; export default timed(it);`,
-    );
-    return async () => (await converse([shim], script.slice(0, turns), { clocked: true, model })).hooks;
+    const extensions = [clockedExtension(name)];
+    return async () => (await converse(extensions, turns, { clocked: true, model })).hooks;
   };
-  const samples = await inRounds(15, {
-    ours: clocked("ours", TURNS),
-    incumbent: clocked("incumbent", TURNS),
-    "ours, first 100 turns": clocked("ours", TURNS / 2),
-    "ours, model out of scope": clocked("ours", TURNS, "gateway/gpt-5.5"),
+  const samples = await inRounds(sized(5, 1), {
+    ours: clocked("ours", script),
+    incumbent: clocked("incumbent", script),
+    "ours, optionals null": clocked("ours", strict),
+    "incumbent, optionals null": clocked("incumbent", strict),
+    "ours, first half": clocked("ours", script.slice(0, script.length / 2)),
+    "ours, model out of scope": clocked("ours", script, "gateway/gpt-5.5"),
   });
-  const totals = Object.entries(samples).map(([name, runs]) => [name, median(runs.map(sum))]);
-  const ratio = ["incumbent ÷ ours", `${(totals[1][1] / totals[0][1]).toFixed(1)}x`];
-  printTable(`Time inside hooks over ${TURNS} turns`, ["", "ms"], [...totals, ratio]);
+  const totals = Object.entries(samples).map(([name, runs]) => [name, median(runs.map(totalTime))]);
+  printTable(`Time inside hooks over ${script.length} turns`, ["", "ms"], totals);
   const byHook = (name, hook) => median(samples[name].map((run) => run[hook]?.ms ?? 0));
   const names = new Set([samples.ours[0], samples.incumbent[0]].flatMap(Object.keys));
   const rows = [...names].map((hook) => [hook, byHook("ours", hook), byHook("incumbent", hook)]);
@@ -98,13 +99,13 @@ function printAgainst(title, baseline, samples) {
 export async function wall() {
   const script = replies();
   const timed = (extensions) => async () => (await converse(extensions, script)).wall;
-  const samples = await inRounds(31, {
+  const samples = await inRounds(sized(9, 1), {
     "stock Pi": timed([]),
     ours: timed([PACKAGE]),
     incumbent: timed([INCUMBENT]),
     "stock Pi again, for the noise": timed([]),
   });
-  printAgainst(`Wall time of ${TURNS} turns`, "stock Pi", samples);
+  printAgainst(`Wall time of ${script.length} turns`, "stock Pi", samples);
 }
 
 export async function startup() {
@@ -116,7 +117,7 @@ export async function startup() {
     return time;
   };
   const empty = extension("empty.js", "export default function () {}");
-  const samples = await inRounds(45, {
+  const samples = await inRounds(sized(31, 1), {
     "an empty extension": timed([empty]),
     ours: timed([PACKAGE]),
     incumbent: timed([INCUMBENT]),

@@ -5,6 +5,11 @@ import { fileURLToPath } from "node:url";
 
 export const at = (path) => fileURLToPath(new URL(path, import.meta.url));
 
+/** A quick run has tiny sizes: it shows that a part works, and its figures mean nothing. */
+export const effort = { isQuick: false };
+/** @template T @param {T} full @param {T} quick */
+export const sized = (full, quick) => (effort.isQuick ? quick : full);
+
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** Pi's own docs and source stand in for prose and for files. */
