@@ -8,6 +8,7 @@ import { loadNative } from "../js/native.js";
 import { unpack } from "../js/patch.js";
 import { at } from "./measure.js";
 import { savedConversation } from "./saved.js";
+import { MISSED } from "./workloads.js";
 
 /** @import { Call, Turn, Workload } from "./workloads.js" */
 
@@ -56,7 +57,8 @@ const inHost = (host, replier) => (/** @type {Workload} */ workload, /** @type {
     }
     conversation.prompt("Go on.");
     let additions = "";
-    const calls = turns.flatMap(({ output: text = "Done.", failed = false }, index) => {
+    const calls = turns.flatMap(({ output = "Done.", failed = false }, index) => {
+      const text = output === MISSED.pi ? MISSED[host] : output;
       const made = replies[index](conversation);
       for (const { id } of made)
         additions += `\n\n${conversation.result({ id, text, failed, ran: true })?.addition ?? ""}`.trimEnd();

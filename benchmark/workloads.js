@@ -14,6 +14,13 @@ import { corpus, seeded } from "./measure.js";
  * @property {(calls: Call[], additions: string) => boolean} isDone Given the calls that would run, and the results.
  */
 
+/** Each host's words for an edit whose old text is not in the file. */
+export const MISSED = {
+  pi: "Could not find the exact text in a.js.",
+  opencode: "Could not find oldString in a.js.",
+  dsh: 'Error: old_string was not found in "a.js"',
+};
+
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 const code = (lines) => times(lines, (line) => `\tlog("step ${line}", { at: [${line}] });\n`).join("");
 
@@ -62,10 +69,11 @@ export const WORKLOADS = {
   "Reflowed edits, 8 to 800": (scale) => editing(8 * scale, (text) => text.replace(/\s*\n\s*/g, " ").trim()),
   "The hint for a missed edit": (scale) => {
     const [file, oldText] = [code(1200 * scale), '\tlog("step 7", { at: [7] });\n\tlog("step eight", { at: [8] });'];
-    const output = "Could not find the exact text in a.js.";
     return {
       files: { "a.js": file },
-      turns: [{ ...call("edit", { path: "a.js", edits: [{ oldText, newText: "" }] }), output, failed: true }],
+      turns: [
+        { ...call("edit", { path: "a.js", edits: [{ oldText, newText: "" }] }), output: MISSED.pi, failed: true },
+      ],
       needsHost: true,
       isDone: (_, additions) => additions.includes("\n\n"),
     };

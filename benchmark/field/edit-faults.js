@@ -1,5 +1,6 @@
 // Failed edits that have one reading, and whether a file ends as they meant it.
 import { call } from "../../__test__/support/model.js";
+import { TAGS } from "./recordings.js";
 import { after, compact, edited, editsOf, isSamePath, scratchName } from "./shown-files.js";
 
 /**
@@ -46,11 +47,24 @@ function isAsMeant(result, text, edits, models) {
   );
 }
 
+/** The calls by which the model came to know a file, each with the text that it met. @param {Exchange[]} earlier */
+function stepsBefore(/** @type {string} */ path, earlier) {
+  let known;
+  return earlier.flatMap((exchange) => {
+    const [before, { name, arguments: args }] = [known, exchange.call];
+    known = after(known, exchange);
+    if (!known || !["read", "write", "edit"].includes(name) || TAGS.test(JSON.stringify(args))) return [];
+    const { offset, limit, content } = args;
+    const fields = { read: { offset, limit }, write: { content }, edit: { edits: editsOf(args) } }[name];
+    return { files: { [path]: name === "read" ? known : (before ?? "") }, reply: call(name, { ...fields, path }) };
+  });
+}
+
 /** @returns {Fault["play"]} */
-function editing(path, sent, { text, edits, seen = text, models }) {
+function editing(path, sent, { text, edits, earlier = [], models }) {
   const name = scratchName(path);
   return {
-    seen: { [name]: seen },
+    earlier: stepsBefore(name, earlier),
     files: { [name]: text },
     replies: [call("edit", { path: name, edits: sent })],
     judge({ files }) {
@@ -65,11 +79,13 @@ function editing(path, sent, { text, edits, seen = text, models }) {
  * @param {Exchange} exchange
  * @param {string | undefined} known the file as it was last shown
  * @param {Exchange[]} later
+ * @param {Exchange[]} earlier
  */
-export function missedEdit({ call: { name, arguments: args }, output }, known, later) {
+export function missedEdit({ call: { name, arguments: args }, output }, known, later, earlier) {
   const sent = name === "edit" && output.startsWith("Could not find") && editsOf(args);
   if (!sent) return undefined;
-  const toFile = later.filter(({ call, result }) => !result.isError && isSamePath(call.arguments.path, args.path));
+  const isToFile = ({ call, result }) => !result.isError && isSamePath(call.arguments.path, args.path);
+  const toFile = later.filter(isToFile);
   const change = toFile.find(({ call }) => ["edit", "write"].includes(call.name));
   const reads = toFile.slice(0, change && toFile.indexOf(change)).filter(({ call }) => call.name === "read");
   let state = known;
@@ -79,7 +95,7 @@ export function missedEdit({ call: { name, arguments: args }, output }, known, l
     const edits = edited(text, sent) === undefined && placed(text, sent);
     if (!edits || edited(text, edits) === undefined) continue;
     const models = change?.call.name === "edit" ? after(text, change) : undefined;
-    return editing(args.path, sent, { text, edits, seen: compact(known ?? ""), models });
+    return editing(args.path, sent, { text, edits, earlier: earlier.filter(isToFile), models });
   }
 }
 

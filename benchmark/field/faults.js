@@ -4,7 +4,7 @@ import { call } from "../../__test__/support/model.js";
 import { editsAsText, missedEdit } from "./edit-faults.js";
 import { REACHED } from "./gate.js";
 import { asPiRuns, hasOnlyOwnFields } from "./pi-tools.js";
-import { callsOf, endsRun, exchangesOf, proseOf } from "./recordings.js";
+import { callsOf, endsRun, exchangesOf, proseOf, TAGS } from "./recordings.js";
 import { editsOf, ShownFiles, scratchName } from "./shown-files.js";
 
 /**
@@ -15,8 +15,12 @@ import { editsOf, ShownFiles, scratchName } from "./shown-files.js";
  * @property {string} kind
  * @property {number} index of its message
  * @property {string} where
- * @property {{ seen?: object, files?: object, replies: object[], judge: (run: any) => Outcome }} [play] The model has
- *   read the files `seen`, and gives `replies` in a project of `files`. Absent where there is no one reading.
+ * @property {Play} [play] absent where there is no one reading
+ * @typedef {object} Play
+ * @property {{ files: object, reply: object }[]} [earlier] replies of an earlier run, each with the files that it meets
+ * @property {object} [files]
+ * @property {object[]} replies
+ * @property {(run: any) => Outcome} judge
  */
 
 const TOKEN = "(?:｜DSML｜)?";
@@ -27,8 +31,6 @@ const PARAMETER = new RegExp(
 const INVOKE = new RegExp(`<｜DSML｜invoke name="(\\w+)">((?:\\s*${PARAMETER.source})*)\\s*</${TOKEN}invoke>`, "gs");
 const OPENER = new RegExp(`<${TOKEN}(tool_calls|function_calls)>`);
 const EMPTY_BLOCK = new RegExp(`^${OPENER.source}\\s*</${TOKEN}\\1>\\s*$`);
-/** Text with these could be read as another call, with a path of its own. */
-export const TAGS = /DSML|<\/?(?:[\w:]*(?:invoke|parameter|tool_call|function)|arg_)/i;
 const LASTING_ERROR = /filter|policy|risk|quota|balance|credit|context (?:length|size)|cancelled the run/i;
 
 /** Judges by the calls that got as far as their tool, where the gate stops them. */
@@ -118,11 +120,12 @@ function misshapen(/** @type {Exchange} */ { call: sent, output }, /** @type {Ex
   return { replies: [{ calls: [shapeOf(sent)] }], judge: reaches([shapeOf(next.call)]) };
 }
 
-/** @param {Exchange} exchange @param {string | undefined} known @param {Exchange[]} later */
-function faultOfCall(exchange, known, later) {
+/** @param {Exchange} exchange @param {string | undefined} known @param {Exchange[]} all */
+function faultOfCall(exchange, known, all) {
+  const [earlier, later] = [all.slice(0, all.indexOf(exchange)), all.slice(all.indexOf(exchange) + 1)];
   const { call, output } = exchange;
   const finders = {
-    "`oldText` differs from the file only in whitespace": () => missedEdit(exchange, known, later),
+    "`oldText` differs from the file only in whitespace": () => missedEdit(exchange, known, later, earlier),
     "A `grep` pattern is no regular expression": () => badPattern(exchange),
     "`edits` as text with raw line breaks": () => editsAsText(exchange, known),
     "The right values in the wrong fields": () => misshapen(exchange, later[0]),
@@ -149,11 +152,7 @@ export function* faultsIn({ file, messages }, isMeasured) {
       counts = isMeasured(message);
       fault = counts && endsRun(messages, index) && faultOfLastReply(message);
     } else if (exchange?.result.isError && counts) {
-      fault = faultOfCall(
-        exchange,
-        files.at(exchange.call.arguments.path),
-        inOrder.slice(inOrder.indexOf(exchange) + 1),
-      );
+      fault = faultOfCall(exchange, files.at(exchange.call.arguments.path), inOrder);
     }
     if (exchange) files.learn(exchange);
     if (fault) yield { ...fault, index, where: `${file}, message ${index + 1}` };

@@ -3,9 +3,8 @@ import { isDeepStrictEqual } from "node:util";
 import { writeFiles } from "../../__test__/support/sandbox.js";
 import { loadNative } from "../../js/native.js";
 import { unpack } from "../../js/patch.js";
-import { TAGS } from "./faults.js";
 import { asPiRuns, hasOnlyOwnFields, PI_TOOLS } from "./pi-tools.js";
-import { callsOf, endsRun, exchangesOf, proseOf } from "./recordings.js";
+import { callsOf, endsRun, exchangesOf, proseOf, TAGS } from "./recordings.js";
 import { compact, edited, editsOf, ShownFiles, scratchName } from "./shown-files.js";
 
 /**

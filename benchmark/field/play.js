@@ -8,17 +8,6 @@ import { REACHED } from "./gate.js";
 
 /** @import { Fault, Outcome } from "./faults.js" */
 
-/** Few enough that Pi does not cut a read for its size. */
-const LINES_A_READ = 400;
-
-/** @param {Record<string, string>} files */
-const readsOf = (files) =>
-  Object.entries(files).flatMap(([path, text]) =>
-    Array.from({ length: Math.ceil(text.split("\n").length / LINES_A_READ) }, (_, part) =>
-      call("read", { path, offset: 1 + part * LINES_A_READ, limit: LINES_A_READ }),
-    ),
-  );
-
 /**
  * @param {Fault[]} faults
  * @param {{ extensions: string[], env?: Record<string, string> }} subject
@@ -26,14 +15,20 @@ const readsOf = (files) =>
  */
 export async function play(faults, { extensions, env }) {
   const pi = await startPi({ extensions: [...extensions, at("field/gate.js")], env });
+  const withItsFiles =
+    ({ files, reply }) =>
+    () => {
+      writeFiles(pi.cwd, files);
+      return reply;
+    };
   try {
     await pi.reset();
     const probe = await pi.prompt([call("bash", { command: "exit 0" })]);
     assert.ok(probe.results[0].text.startsWith(REACHED), "The gate does not hold, so nothing recorded is played.");
     const outcomes = [];
-    for (const { seen, files = {}, replies, judge } of faults.map((fault) => fault.play)) {
-      await pi.reset({ files: seen });
-      if (seen) await pi.prompt(readsOf(seen));
+    for (const { earlier = [], files = {}, replies, judge } of faults.map((fault) => fault.play)) {
+      await pi.reset();
+      if (earlier.length > 0) await pi.prompt(earlier.map(withItsFiles));
       writeFiles(pi.cwd, files);
       outcomes.push(judge(await pi.prompt(replies)));
     }

@@ -10,6 +10,8 @@ import { join } from "node:path";
  * @typedef {{ file: string, messages: Message[] }} Recording
  */
 
+/** Text with these could be read as another call, with a path of its own. */
+export const TAGS = /DSML|<\/?(?:[\w:]*(?:invoke|parameter|tool_call|function)|arg_)/i;
 const ENDINGS = /\.(jsonl?|jsonl\.bz2)$/i;
 const SKIPPED_FOLDERS = new Set([".git", "node_modules"]);
 
