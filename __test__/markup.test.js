@@ -197,6 +197,8 @@ test("a lost call is told what was wrong, and stands as text in the end", async 
 test("think tags move to the reasoning, unless they are code or the user named them", async () => {
   const reply = firstReply(await pi.prompt([{ text: "<think>Count them.</think>\n\nFour." }]));
   assert.deepEqual([part(reply, "thinking"), part(reply, "text")], ["Count them.", "Four."]);
+  const { entries } = await pi.command("get_entries");
+  assert.deepEqual(entries.findLast(({ customType }) => customType === "pi-deepseek-tools").data.rules, ["think-tags"]);
   assert.equal(part(firstReply(await pi.prompt([{ text: "Four.</think>" }])), "text"), "Four.");
   assert.equal((await pi.prompt([{ text: "<thinking>I need to" }])).requests.length, 2);
 

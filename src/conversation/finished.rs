@@ -2,7 +2,7 @@
 
 use crate::activity::{self, Kind};
 use crate::guard::GuardStep;
-use crate::repair::{Arguments, Call, OVER_LIMIT, Rules, Status, Verdict};
+use crate::repair::{Arguments, Call, OVER_LIMIT, Rules, Status, THINK_TAGS, Verdict};
 use crate::text::label;
 use crate::value::{Object, Text};
 
@@ -47,7 +47,8 @@ pub enum FinishedBlock {
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
 pub struct Deed {
     pub kind: Kind,
-    pub tool: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tool: Option<String>,
     pub rules: Vec<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dialect: Option<&'static str>,
@@ -74,6 +75,11 @@ pub struct FinishedReply {
 }
 
 impl FinishedReply {
+    pub(super) fn report_moved_thoughts(&mut self) {
+        let rules = vec![THINK_TAGS.name];
+        self.deeds.push(Deed { kind: Kind::Repaired, tool: None, rules, dialect: None, sent: None, run: None });
+    }
+
     /// Notes what is worth telling of a verdict. `sent` is `None` for a call that leaked.
     pub(super) fn report(&mut self, sent: Option<&Call>, verdict: &Verdict, dialect: Option<&'static str>) {
         let tool = verdict.name.as_deref().or(sent.map(|call| call.name.as_str())).unwrap_or_default();
@@ -97,7 +103,7 @@ impl FinishedReply {
             None => activity::sketch_text(tool, "as markup in the reply"),
         };
         let rules = verdict.rules.iter().map(|rule| rule.name).collect();
-        self.deeds.push(Deed { kind, tool: tool.into(), rules, dialect, sent: Some(sent), run });
+        self.deeds.push(Deed { kind, tool: Some(tool.into()), rules, dialect, sent: Some(sent), run });
     }
 }
 

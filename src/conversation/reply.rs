@@ -110,6 +110,7 @@ impl Conversation {
         proven.into_iter().for_each(|dialect| self.memory.prove(dialect.into()));
 
         if let Some(moved) = reasoning {
+            reply.report_moved_thoughts();
             match sent.iter().rposition(|block| matches!(block, SentBlock::Reasoning(_))).map(|at| (at, &sent[at])) {
                 Some((at, SentBlock::Reasoning(own))) => {
                     let own = texts[at].pop().unwrap_or_else(|| own.to_string());

@@ -30,6 +30,7 @@ pub use options::{AskedCall, Options};
 pub use refusal::OVER_LIMIT;
 pub use reply::{Block, Reply, Revision, judge_reply};
 pub use rule::{Certainty, Rule, Rules};
+pub use rules::leaked_call::THINK_TAGS;
 pub use rules::rule_names;
 pub use rules::wrong_tool_name::real_name;
 pub use tool::{Provenance, Tool, ToolSpec, Toolbox};
