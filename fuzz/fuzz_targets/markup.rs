@@ -58,6 +58,7 @@ fuzz_target!(|bytes: &[u8]| {
     assert!(markup::is_no_answer(&text) || !text.trim().is_empty());
     assert!(markup::loose_ending(&scan.unquoted).is_none_or(|start| scan.unquoted[start..].starts_with(['<', '｜'])));
     assert!(look_alike(&scan).is_none_or(is_tool));
+    assert!(markup::name_in_brackets(&scan.unquoted).is_none_or(|name| text.contains(name)));
 
     let fenced = format!("{}\n{text}", "`".repeat(text.len() + 3));
     for quoted in [fenced, format!("> {}", text.replace('\n', "\n> ")), format!("\t{}", text.replace('\n', "\n\t"))] {

@@ -76,7 +76,7 @@ fn is_placeholder(text: &str) -> bool {
 }
 
 /// Where the leftovers start that end a text, if one of them closes what nothing opened, or is half a DSML call.
-/// After a space in mid-sentence a tag is a word.
+/// After a space in mid-sentence a single tag is a word.
 pub fn loose_ending(text: &str) -> Option<usize> {
     const LONGEST: usize = 400;
     let from = text.ceil_char_boundary(text.trim_end().len().saturating_sub(LONGEST));
@@ -94,7 +94,8 @@ pub fn loose_ending(text: &str) -> Option<usize> {
             _ => dialect_tag_end(text, at).is_some() && !before.contains('<'),
         }
     };
-    let is_word = before.ends_with(' ') && !is_between_sentences(before);
+    let is_single = leftover_end(text, start).is_some_and(|end| text[end..].trim().is_empty());
+    let is_word = is_single && before.ends_with(' ') && !is_between_sentences(before);
     (!is_word && text[start..].match_indices(['<', '｜']).any(is_loose)).then_some(start)
 }
 

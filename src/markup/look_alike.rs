@@ -5,8 +5,22 @@ use super::tag::{TagRole, eat_word, tags};
 
 /// How many bytes may lie between the name and the parameter.
 const REACH: usize = 240;
-const OPENERS: [char; 14] = ['<', '>', '[', ']', '{', '(', '|', '｜', '"', '\'', '“', '=', '【', '@'];
 const QUOTES: [char; 4] = ['"', '\'', '”', '\\'];
+/// What sentences and Markdown put next to a word. Any other sign there is syntax.
+const PUNCTUATION: &str = ".,;!?*`/)‘’–—…。，、：；！？（）「」";
+const BRACKETS: [(char, char); 5] = [('<', '>'), ('[', ']'), ('{', '}'), ('【', '】'), ('⟦', '⟧')];
+
+fn is_syntax(c: char) -> bool {
+    !c.is_alphanumeric() && !c.is_whitespace() && !PUNCTUATION.contains(c)
+}
+
+/// `tool`, `TOOL_CALLS` or `args`: a word of the syntax rather than of the call.
+fn is_keyword(word: &str) -> bool {
+    const KEYWORDS: [&str; 10] =
+        ["call", "calling", "tool", "function", "invoke", "use", "name", "arg", "argument", "parameter"];
+    let is_known = |part: &str| KEYWORDS.iter().any(|it| it.eq_ignore_ascii_case(part.trim_end_matches(['s', 'S'])));
+    word.split(['_', '-']).all(is_known)
+}
 
 fn is_word_character(c: char) -> bool {
     c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.')
@@ -32,6 +46,16 @@ pub fn look_alike<Test: Fn(&str) -> bool>(
         parameters_of(name).is_some_and(|is_parameter| {
             let from = before.ceil_char_boundary(before.len().saturating_sub(REACH));
             let near = [&after[..after.floor_char_boundary(REACH)], &before[from..]];
+            // In `["read", "write"]` or `read|write` the names are a choice.
+            let is_listed = |gap: &str, word| {
+                matches!(gap.trim_matches(['"', '\'', ' ']), "," | "|") && parameters_of(word).is_some()
+            };
+            let is_one_of_several = words(near[0]).next().is_some_and(|(gap, word, _)| is_listed(gap, word))
+                || words(near[1]).last().is_some_and(|(_, word, gap)| is_listed(gap, word));
+            let is_in_link = near[1].rsplit(char::is_whitespace).next().is_some_and(|word| word.contains("http"));
+            if is_one_of_several || is_in_link {
+                return false;
+            }
             let has_key = |text| {
                 words(text).any(|(before, key, after)| {
                     key != name && is_key(before, key, after) && is_parameter(key.trim_start_matches('-'))
@@ -48,28 +72,38 @@ fn starts_line(before: &str) -> bool {
     before.is_empty() || before.ends_with('\n')
 }
 
-/// `<read`, `"read"`, `name=read`, `read(`, `Action: read` or `read path=`, but not `(read the notes)`.
+/// `<read`, `"read"`, `call read]`, `read(`, `Action: read` or `read path=`, but not `(read the notes)`.
 fn is_set_off(before: &str, after: &str) -> bool {
     let rest = after.trim_start_matches([' ', '\t', '\r']);
-    let after_next_word = rest.trim_start_matches(is_word_character);
-    let is_labelled = before.strip_suffix(' ').unwrap_or(before).ends_with([':', '：', '>', ']']);
+    let label = before.strip_suffix(' ').unwrap_or(before);
+    let is_labelled = || {
+        label.ends_with([':', '：', '>', ']']) || label.rsplit(|c| !is_word_character(c)).next().is_some_and(is_keyword)
+    };
     if rest.len() < after.len() && rest.starts_with(char::is_alphabetic) {
-        return after_next_word.starts_with('=') || (before.ends_with(OPENERS) && after_next_word.starts_with(':'));
+        let after_next_word = rest.trim_start_matches(is_word_character);
+        let ends_in_json = || {
+            let line = rest[..rest.floor_char_boundary(REACH)].lines().next().unwrap_or_default();
+            line.trim_end_matches([' ', ']', ')']).ends_with('}') && line.contains("{\"")
+        };
+        return after_next_word.starts_with('=')
+            || (before.ends_with(is_syntax) && after_next_word.starts_with(':'))
+            || (is_labelled() && ends_in_json());
     }
-    before.ends_with(OPENERS)
-        || after.starts_with(['(', '<'])
+    let opens_body = rest.strip_prefix(':').unwrap_or(rest).starts_with(['\r', '\n', '(', '[', ']', '<', '-']);
+    before.ends_with(is_syntax)
+        || after.starts_with(|c| c != ':' && is_syntax(c))
         || rest.starts_with('{')
-        || ((is_labelled || starts_line(before)) && rest.starts_with(['\n', '(', '[', ']', '<', '-']))
+        || (opens_body && (starts_line(before) || is_labelled()))
 }
 
-/// `path=`, `"path":`, `<path>`, `name="path"` or `--path`, but not a word in quotes.
+/// `path=`, `"path":`, `<path>`, `name="path"`, `:path "a"` or `--path`, but not a word in quotes.
 fn is_key(before: &str, key: &str, after: &str) -> bool {
     let rest = after.trim_start_matches(QUOTES);
     let label = before.trim_end_matches(' ');
     let is_in_sentence = label.len() < before.len() && label.ends_with(char::is_alphabetic);
     rest.trim_start_matches(' ').starts_with('=')
-        || rest.starts_with(['<', '>', ']', '|', '｜', '】'])
-        || (rest.starts_with([':', '：']) && !is_in_sentence)
+        || rest.starts_with(|c| !matches!(c, ':' | '}') && is_syntax(c))
+        || ((rest.starts_with([':', '：']) || after.starts_with(" \"")) && !is_in_sentence)
         || before.trim_end_matches(QUOTES).ends_with('=')
         || key.starts_with("--")
 }
@@ -78,6 +112,21 @@ fn is_key(before: &str, key: &str, after: &str) -> bool {
 fn is_last_statement(before: &str, after: &str) -> bool {
     let opens = ["(\"", "('", "()"].iter().any(|start| after.starts_with(start));
     starts_line(before) && opens && after.len() <= REACH && after.ends_with(')') && !after.contains('\n')
+}
+
+/// What may be the tool of a call that names no parameter: the first word, but for keywords, in the brackets that end a
+/// text. `[[call name=ls]]` and `<bash>make</bash>` are such calls, while `<edit><by>…` and `["ls"]` are data.
+pub fn name_in_brackets(unquoted: &str) -> Option<&str> {
+    let paragraph = unquoted.rsplit("\n\n").next()?;
+    let mut openers = paragraph.match_indices(BRACKETS.map(|(opener, _)| opener));
+    let call = &paragraph[openers.find(|&(start, _)| starts_line(&paragraph[..start]))?.0..];
+    let mut others = words(call).filter(|(_, word, _)| !is_keyword(word));
+    let (before, name, after) = others.next()?;
+    let body = after.strip_prefix('>').unwrap_or_default().trim_start();
+    let has_children = body.starts_with('<') && !body.starts_with("</");
+    let is_data =
+        has_children || (before.ends_with(QUOTES) && (words(before).next().is_none() || others.next().is_some()));
+    (call.ends_with(BRACKETS.map(|(_, closer)| closer)) && !is_data).then_some(name)
 }
 
 /// The words that follow a DSML opener at once, as in `<｜DSML｜toolcall>Read`. Their arguments may be in a code fence.

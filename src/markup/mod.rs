@@ -26,7 +26,7 @@ use std::ops::Range;
 
 pub use dialect::{DIALECTS, DSML, Dialect, ELEMENT, Syntax};
 pub use leftovers::{ends_in_closer, is_no_answer, loose_ending};
-pub use look_alike::{look_alike, names_after_token};
+pub use look_alike::{look_alike, name_in_brackets, names_after_token};
 pub use name::split_name;
 pub use release::Release;
 pub use residue::{SplitValue, closer_stub, may_end_in_residue, may_hold_residue, split_value};

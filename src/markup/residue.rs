@@ -1,10 +1,9 @@
 //! Markup at the end of a real call's value, left there by a provider that missed the value's closer.
 
-use super::Parameter;
 use super::dialect::TOKEN;
-use super::quoting::LineQuoting;
 use super::tag::{Ending, Tag, TagRole, WIDE_BARS, may_hold_token, tags};
 use super::value::without_separator;
+use super::{Parameter, is_mentioned};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct SplitValue {
@@ -12,8 +11,8 @@ pub struct SplitValue {
     pub kept: usize,
     /// Parameters that the value swallowed. The split holds only if the tool declares them and the call lacks them.
     pub swallowed: Vec<Parameter>,
-    /// No closer in it is cut short, so it may as well be text about the markup.
-    pub is_whole: bool,
+    /// A whole tag would be cut, which may as well be text about the markup.
+    pub has_whole_tag: bool,
 }
 
 /// A cheap test for a part of a value.
@@ -29,23 +28,18 @@ pub fn closer_stub(value: &str) -> Option<usize> {
 }
 
 /// Whether a value that `split_value` leaves whole may still end in residue, so that it has two readings.
-/// In prose, as a file's text may be, an unclosed parameter is taken to be an example. While markup
-/// `is_subject`, the model may be copying a leak, so closers on lines of their own count too.
-pub fn may_end_in_residue(value: &str, is_prose: bool, is_subject: bool) -> bool {
+/// In prose, as a file's text may be, an unclosed parameter is taken to be an example.
+pub fn may_end_in_residue(value: &str, is_prose: bool) -> bool {
     let markup: Vec<Tag> = tags(value, 0).filter(|tag| tag.has_token).collect();
     let (Some(first), Some(last)) = (markup.first(), markup.last()) else {
-        return closer_stub(value).is_some_and(|start| !discusses_markup(&value[..start]));
+        return closer_stub(value).is_some_and(|start| !is_mentioned(&value[..start]));
     };
     let (before, after) = (&value[..first.start], &value[last.end..]);
-    if !value[first.start..].starts_with('<') || discusses_markup(before) {
+    if !value[first.start..].starts_with('<') || is_mentioned(before) {
         return false;
     }
     if markup.iter().all(|tag| tag.closes) {
-        let is_partial = last.ending == Ending::Missing && after.is_empty();
-        let closes_call = first.role() == TagRole::Parameter && last.role() != TagRole::Parameter;
-        let may_be_left_over = is_subject || (closes_call && !before.ends_with("\n\n"));
-        let ends_value = after.is_empty() || (may_be_left_over && after.trim().is_empty());
-        return is_partial || (before.ends_with(['\n', ':']) && ends_value);
+        return last.ending == Ending::Missing && after.is_empty();
     }
     let is_in_quotes = before.matches(['"', '\'']).count() % 2 == 1;
     !is_prose && !is_in_quotes && first.role() == TagRole::Parameter && !last.closes && !after.contains('\n')
@@ -54,9 +48,9 @@ pub fn may_end_in_residue(value: &str, is_prose: bool, is_subject: bool) -> bool
 /// Splits off a trailing closer and swallowed parameters. `None` if there are none, or the value is about the markup.
 pub fn split_value(value: &str) -> Option<SplitValue> {
     let markup: Vec<Tag> = tags(value, 0).filter(|tag| tag.has_token).collect();
-    let (Some(first), Some(last)) = (markup.first(), markup.last()) else {
-        let kept = closer_stub(value).filter(|&kept| !reads_as_word(&value[..kept]) && !super::is_mentioned(value))?;
-        return Some(SplitValue { kept, swallowed: Vec::new(), is_whole: false });
+    let Some(first) = markup.first() else {
+        let kept = closer_stub(value).filter(|&kept| !reads_as_word(&value[..kept]) && !is_mentioned(value))?;
+        return Some(SplitValue { kept, swallowed: Vec::new(), has_whole_tag: false });
     };
     let mut swallowed = Vec::new();
     for (index, tag) in markup.iter().enumerate() {
@@ -86,14 +80,10 @@ pub fn split_value(value: &str) -> Option<SplitValue> {
     let kept = if first.closes { before } else { without_separator(before) };
     // A provider consumes a well-formed closer, so a broken one is the mark of its failure.
     let has_broken_closer = markup.iter().any(|tag| tag.closes && tag.ending == Ending::Missing);
-    let has_own_lines = before.ends_with('\n') && last.closes && value.ends_with('\n');
-    let is_example = if has_broken_closer {
-        has_own_lines && introduces_markup(before)
-    } else {
-        has_own_lines || introduces_markup(before)
-    };
+    let is_example = is_mentioned(before) && (!has_broken_closer || value.ends_with('\n'));
+    let has_whole_tag = markup.iter().any(|tag| tag.ending == Ending::Bracket);
     let lacks_bracket = !value[first.start..].starts_with('<');
-    let split = SplitValue { kept: kept.len(), swallowed, is_whole: !has_broken_closer };
+    let split = SplitValue { kept: kept.len(), swallowed, has_whole_tag };
     (!is_example && !reads_as_word(kept) && !lacks_bracket).then_some(split)
 }
 
@@ -108,16 +98,4 @@ fn reads_as_word(before: &str) -> bool {
 
 fn ends_in_opening_quote(text: &str) -> bool {
     text.strip_suffix(['"', '\'']).is_some_and(|before| before.is_empty() || before.ends_with([' ', '=', '(']))
-}
-
-fn introduces_markup(before: &str) -> bool {
-    discusses_markup(before) || before.trim_end().ends_with(':')
-}
-
-fn discusses_markup(before: &str) -> bool {
-    let mut quoting = LineQuoting::default();
-    for line in before.lines() {
-        quoting.quotes(line);
-    }
-    quoting.in_fence() || super::is_mentioned(before)
 }

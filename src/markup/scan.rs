@@ -82,7 +82,7 @@ pub fn scan(text: &str, is_tool: &dyn Fn(&str) -> bool) -> Scan {
             continue;
         }
         let is_free = is_plain && !lines.in_list();
-        let stands_alone = || is_free && (is_between_sentences(before) || interrupts_a_word(text, position));
+        let stands_alone = || is_free && (is_between_sentences(before) || has_lost_its_blank_line(text, position));
         match read_run(text, position, is_tool) {
             Ok((_, end)) if end == position => {
                 in_plain_call |= is_plain && Tag::at(text, position).is_some_and(|tag| tag.opens_parameter());
@@ -154,10 +154,12 @@ pub fn without_spans(text: &str, spans: impl Iterator<Item = Range<usize>>) -> S
     kept
 }
 
-/// A quotation has a space before it. A block whose blank line a server dropped has none.
-fn interrupts_a_word(text: &str, start: usize) -> bool {
-    let opens_block = |tag: Tag| tag.has_token && tag.role() == TagRole::Wrapper && text[tag.end..].starts_with('\n');
-    text[..start].ends_with(|c: char| c.is_ascii_alphanumeric() || c == ':')
+/// A block whose blank line a server dropped follows a colon, or no space. One that is a word of a sentence does not.
+fn has_lost_its_blank_line(text: &str, start: usize) -> bool {
+    let opens_block =
+        |tag: Tag| tag.has_token && tag.role() == TagRole::Wrapper && text[tag.end..].starts_with(['\r', '\n']);
+    let before = &text[..start];
+    (!before.ends_with([' ', '\'', '(', '*']) || before.ends_with(": "))
         && Tag::at(text, start).is_some_and(opens_block)
 }
 

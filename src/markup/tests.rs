@@ -311,6 +311,7 @@ fn splits_residue_from_a_real_value() {
     for (value, expected) in [
         ("a.md</~parameter", "a.md"),
         ("ripe\n</~ param", "ripe\n"),
+        ("else:\n</~parameter>\n", "else:\n"),
         ("a</~", "a"),
         ("a</｜", "a"),
         ("a</｜｜DS", "a"),
@@ -327,9 +328,8 @@ fn splits_residue_from_a_real_value() {
         "A value ends with </~parameter>",
         "A cut one is </~parameter",
         "grep '</~parameter>'",
-        "Closer\n</~parameter>\n",
-        "Example:\n<~parameter name=\"path\" string=\"true\">a</~parameter>",
-        "```\n<~parameter name=\"path\" string=\"true\">a",
+        "DSML's closer\n</~parameter>\n",
+        "In DSML:\n<~parameter name=\"path\" string=\"true\">a</~parameter>",
         "a</parameter>",
         "s/</|",
     ] {
@@ -343,6 +343,7 @@ fn finds_leftovers_that_end_a_text() {
         "Next.\n</parameter>\n</invoke>",
         "a.md</arg_value></tool_call>",
         "Next:\n<~calls>",
+        "Now the table </parameter> </invoke>",
         "Next. </~invoke>\n",
         "Next.<｜tool▁calls▁begin｜>",
     ] {
@@ -378,6 +379,11 @@ fn tells_look_alikes_from_prose() {
         "[TOOL_CALLS]read[ARGS]{\"path\": \"a\"}",
         "<read path=\"a\"/>",
         "call:read{path:<x>a<x>}",
+        "[[call read]]\n\n[[arg path]]a",
+        "⟦tool:read⟧⟦path⟧a",
+        "%%call read\npath: a",
+        "read:\n  path: a",
+        "Calling read with {\"path\": \"a\"}",
         "So: [{\"arguments\": {\"path\": \"a\"}, \"name\": \"read\"}]",
     ] {
         assert!(found(text), "{text}");
@@ -392,6 +398,11 @@ fn tells_look_alikes_from_prose() {
         "```\nread(path=\"a\")\n```",
         "open(path=\"a\")",
         "Tools: read, bash. The path: a.",
+        "Usage: tool [read|bash] <path>",
+        "See https://a.test/?do=read&path=a now.",
+        "To read it, post {\"path\": \"a\"}",
+        "Use read {path} for it.",
+        "## read\npath: a",
     ] {
         assert!(!found(text), "{text}");
     }

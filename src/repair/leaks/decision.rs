@@ -51,7 +51,9 @@ impl Judged {
 impl Leaks<'_> {
     /// `real` has the verdicts on the reply's real calls, by block index, each with its tool's name.
     pub fn decide(&self, sequence: &mut Sequence<'_>, real: &[(usize, &str, &Verdict)]) -> Decision {
-        if let Some(question) = self.broken() {
+        let is_made =
+            |tool: &str| real.iter().any(|&(_, name, verdict)| (tool.is_empty() || tool == name) && verdict.runs());
+        if let Some(question) = self.broken(is_made) {
             return question.into();
         }
         if self.found.is_empty() || !self.options.allows(&RULE) {

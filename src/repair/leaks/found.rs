@@ -1,7 +1,5 @@
 //! Tells which of a reply's markup stands for calls, readable or not.
 
-use std::ops::Range;
-
 use super::passage::{Passage, is_active};
 use super::question::Question;
 use super::written_call;
@@ -17,9 +15,20 @@ pub struct Found<'a> {
     pub calls: Vec<(Call, &'static Dialect)>,
 }
 
+impl Found<'_> {
+    pub fn is_labelled(&self) -> bool {
+        is_label(&self.passage.text[..self.leak.span.start])
+    }
+}
+
 /// Whether nothing but a call is written this way. Plain XML and JSON may be anything.
 pub fn is_call_syntax(dialect: &Dialect) -> bool {
     *dialect == DSML || matches!(dialect.syntax, Syntax::Template { .. })
+}
+
+/// Whether a text introduces what follows it.
+fn is_label(text: &str) -> bool {
+    text.trim_end().ends_with([':', '：'])
 }
 
 /// The passages in which a reply's calls would stand: its answer, or failing that its last reasoning.
@@ -68,25 +77,36 @@ impl<'a> Leaks<'a> {
         is_active(self.toolbox, name) || (*dialect == DSML && !may_be_sample())
     }
 
-    /// Why a call could not be read, if one was begun.
-    pub(super) fn broken(&self) -> Option<Question> {
+    /// Why a call could not be read, if one was begun. `is_made` says whether the reply has a real call to a tool.
+    pub(super) fn broken(&self, is_made: impl Fn(&str) -> bool) -> Option<Question> {
         let (passage, broken) =
             self.passages.iter().find_map(|passage| Some((passage, passage.scan.broken.as_ref()?)))?;
         let is_meant = self.may_be_meant(&broken.name, broken.dialect, passage)
             && (is_call_syntax(broken.dialect) || self.look_alike().is_some());
         let question = if markup::ends_in_closer(passage.text) { Question::ambiguous } else { Question::cut_off };
-        is_meant.then(|| question(&broken.name))
+        // Told to send it again, the model would make its real call twice.
+        let is_copy = self.found.is_empty() && is_made(&broken.name);
+        (is_meant && !is_copy).then(|| question(&broken.name))
     }
 
-    pub(super) fn spans_in(&self, passage: &Passage<'_>) -> impl Iterator<Item = Range<usize>> {
+    pub(super) fn found_in(&self, passage: &Passage<'_>) -> impl Iterator<Item = &Found<'a>> {
         let from = self.found.partition_point(|found| found.passage.index < passage.index);
-        let found = self.found[from..].iter().take_while(move |found| std::ptr::eq(found.passage, passage));
-        found.map(|found| found.leak.span.clone())
+        self.found[from..].iter().take_while(move |found| std::ptr::eq(found.passage, passage))
     }
 
-    /// A passage's text without the calls found in it, if it has any.
+    /// A passage's text without the calls found in it, if it has any. What may be the answer itself stays.
     pub fn lifted_from(&self, passage: &Passage<'_>) -> Option<String> {
-        self.spans_in(passage).next().map(|_| markup::without_spans(passage.text, self.spans_in(passage)))
+        let is_leak = |dialect: &Dialect| is_call_syntax(dialect) || self.is_known_to_leak(dialect);
+        let may_be_shown = |found: &Found<'_>| {
+            !passage.is_reasoning && found.is_labelled() && !found.calls.iter().any(|(_, dialect)| is_leak(dialect))
+        };
+        let lifted = self.found_in(passage).filter(|found| !may_be_shown(found));
+        let mut spans = lifted.map(|found| found.leak.span.clone()).peekable();
+        spans.peek().is_some().then(|| markup::without_spans(passage.text, spans))
+    }
+
+    pub(super) fn is_known_to_leak(&self, dialect: &Dialect) -> bool {
+        self.options.leaking.iter().any(|leaking| leaking == dialect.name)
     }
 
     /// The tool that the passages seem to call, in whatever syntax.
@@ -109,12 +129,16 @@ impl<'a> Leaks<'a> {
     pub fn unreadable(&self) -> Option<Question> {
         let last = self.passages.last().filter(|passage| !passage.is_reasoning)?;
         let unquoted = &last.scan.unquoted;
-        let lists_tags =
-            |start| self.options.history.markup_is_subject() && unquoted[..start].trim_end().ends_with([':', '：']);
+        let lists_tags = |start| {
+            self.options.history.markup_is_subject()
+                && (unquoted[..start].ends_with(' ') || is_label(&unquoted[..start]))
+        };
         let is_sample = last.scan.broken.is_some() || last.scan.leaks.last().is_some_and(|leak| last.ends_with(leak));
         let ends_loosely = || !is_sample && markup::loose_ending(unquoted).is_some_and(|start| !lists_tags(start));
         let after_token = || markup::names_after_token(unquoted).find(|name| is_active(self.toolbox, name));
-        let tool = self.look_alike().or_else(after_token);
+        let is_own_name = |name: &&str| self.toolbox.named(name).is_some_and(|tool| !tool.spec.inactive);
+        let in_brackets = || markup::name_in_brackets(unquoted).filter(is_own_name);
+        let tool = self.look_alike().or_else(after_token).or_else(in_brackets);
         tool.map(Question::look_alike).or_else(|| ends_loosely().then(Question::loose_tags))
     }
 }

@@ -28,8 +28,8 @@ impl Leaks<'_> {
         let is_all_there_is =
             is_plain && if passage.is_reasoning { self.found.len() == 1 } else { self.is_whole_answer() };
         let is_usual = is_plain && !(passage.is_reasoning && self.found.len() > 1) && !self.follows_question(last);
-        // After a label, XML such as `<find><pattern>` is more likely the answer, which running it would cut.
-        let is_labelled = last.passage.text[..last.leak.span.start].trim_end().ends_with([':', '：']);
+        // After a label, XML such as `<find><pattern>` is more likely the answer.
+        let is_labelled = last.is_labelled();
 
         let asked =
             CallSet::new(self.toolbox, self.options.asked.iter().map(|it| (it.tool.as_str(), &it.arguments, 0)));
@@ -43,7 +43,7 @@ impl Leaks<'_> {
             }
             let only_reads = self.toolbox.named(name).is_some_and(Tool::is_read_only);
             (only_reads && is_in_place && !(is_labelled && *dialect == ELEMENT))
-                || (is_usual && self.options.leaking.iter().any(|leaking| leaking == dialect.name))
+                || (is_usual && self.is_known_to_leak(dialect))
         };
         if calls.all(may_run) { Permit::Granted(proven) } else { Permit::Denied }
     }
@@ -55,7 +55,8 @@ impl Leaks<'_> {
     /// Reasoning puts questions to itself all along, so there only the paragraph before the call counts.
     fn follows_question(&self, last: &Found<'_>) -> bool {
         self.passages.iter().any(|passage| {
-            let prose = markup::without_spans(&passage.scan.unquoted, self.spans_in(passage));
+            let spans = self.found_in(passage).map(|found| found.leak.span.clone());
+            let prose = markup::without_spans(&passage.scan.unquoted, spans);
             let prose =
                 if last.passage.is_reasoning { prose.rsplit("\n\n").next().unwrap_or_default() } else { &prose };
             let ends_sentence = |(at, _)| !prose[at + 1..].starts_with(|c: char| c.is_ascii_alphanumeric() || c == '.');

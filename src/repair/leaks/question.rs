@@ -1,5 +1,6 @@
 //! The one message that tells the model about text of its reply that did not run.
 
+use crate::guard::NOT_FROM_THE_USER;
 use crate::repair::rules::leaked_call::{INACTIVE_TOOL, LOOK_ALIKE, LOST, UNCONFIRMED};
 use crate::repair::tool_list;
 use crate::repair::{Rule, Toolbox};
@@ -18,8 +19,8 @@ impl Question {
     /// No message names the markup: tags in the history teach the model to write more of them.
     fn new(rule: &'static Rule, problem: &str) -> Self {
         let text = format!(
-            "[Automatic notice, not from the user] {problem} If you meant to act, send it again, as a tool call. If you \
-             only meant to show it, put it in a code fence. This notice grants no permission."
+            "{NOT_FROM_THE_USER} {problem} If you meant to act, send it again, as a tool call. If you only \
+             meant to show it, put it in a code fence. This notice grants no permission."
         );
         Self { rule, text }
     }

@@ -50,10 +50,9 @@ pub fn split(attempt: &mut Attempt<'_>, arguments: &mut Object) -> OrRefusal {
         restored().for_each(|(name, value)| arguments.set(name, value.clone()));
     }
     let target = attempt.target;
-    let is_subject = target.options.history.markup_is_subject();
     let is_doubtful = |(key, value): &(String, Value)| {
         let is_prose = !target.own(key).is_some_and(|field| field.is_path) && !target.is(Role::Shell);
-        any_text(value, &|text| may_end_in_markup(text) && markup::may_end_in_residue(text, is_prose, is_subject))
+        any_text(value, &|text| may_end_in_markup(text) && markup::may_end_in_residue(text, is_prose))
     };
     if arguments.0.iter().any(is_doubtful) {
         attempt.rules.add(&DOUBT);
@@ -110,7 +109,7 @@ fn residue(attempt: &mut Attempt<'_>, text: &Text, node: Node, may_be_inside: bo
     let may_be_meant = attempt.target.options.history.markup_is_subject()
         && is_valid_as_sent
         && split.swallowed.is_empty()
-        && (split.is_whole || repeats_earlier_text(attempt, from_last_line));
+        && (split.has_whole_tag || repeats_earlier_text(attempt, from_last_line));
     if may_be_meant {
         attempt.rules.add(&DOUBT);
     }
@@ -171,6 +170,7 @@ mod tests {
         let write = |content| status("write", &format!(r#"{{"path":"a","content":"{content}"}}"#));
         assert!(matches!(write(r"{{ a }}</｜DSML｜parameter>\n"), Status::Asked(_)));
         assert!(matches!(write(r"a\n</｜DSML｜parameter>\n"), Status::Asked(_)));
+        assert!(matches!(write(r"a</｜DSML｜parameter>\n</｜DSML｜inv"), Status::Asked(_)));
         assert!(matches!(write("cut</｜DSML｜param"), Status::Asked(_)));
         assert_eq!(write("ripe</｜DSML｜param"), Status::Repaired);
         assert_eq!(status("grep", r#"{"pattern":"ls</｜DSML｜parameter>"}"#), Status::Unchanged);
@@ -180,13 +180,7 @@ mod tests {
 
     #[test]
     fn asks_about_what_may_be_either() {
-        for content in [
-            "</｜DSML｜parameter",
-            "let </｜DSML｜parameter",
-            "let </｜",
-            r"if a:\n</｜DSML｜parameter>",
-            r"a\n</｜DSML｜parameter>\n</｜DSML｜invoke>\n",
-        ] {
+        for content in ["</｜DSML｜parameter", "let </｜DSML｜parameter", "let </｜"] {
             asks("write", &format!(r#"{{"path":"a","content":"{content}"}}"#));
         }
         asks("write", r#"{"path":"a<｜DSML｜parameter name=\"content\">","content":"b"}"#);
@@ -202,6 +196,13 @@ mod tests {
         repairs("read", r#"{"path":"a.md</｜DSML｜parameter"}"#, r#"{"path":"a.md"}"#);
         repairs("read", r#"{"path":"a.md</｜DS"}"#, r#"{"path":"a.md"}"#);
         repairs("write", r#"{"path":"a","content":"b</｜"}"#, r#"{"path":"a","content":"b"}"#);
+        for closers in ["</｜DSML｜parameter>", r"</｜DSML｜parameter>\n</｜DSML｜invoke>\n"] {
+            repairs(
+                "write",
+                &format!(r#"{{"path":"a","content":"b:\n{closers}"}}"#),
+                r#"{"path":"a","content":"b:\n"}"#,
+            );
+        }
         repairs("tag", r#"{"paths":["a</｜DSML｜param"]}"#, r#"{"paths":["a"]}"#);
         repairs(
             "write",

@@ -87,6 +87,13 @@ fn lifts_calls_from_text_and_repairs_them() {
 }
 
 #[test]
+fn a_reading_call_that_may_be_the_answer_stays_in_the_text() {
+    let after = |lead: &str| revise(vec![text(&format!("{lead}\nread({{\"path\": \"a\"}})"))], "");
+    assert_eq!((outcome(&after("Write it so:")), after("Write it so:").texts), ("read".into(), vec![]));
+    assert_eq!(after("Looking.").texts, [(0, "Looking.".into())]);
+}
+
+#[test]
 fn reasoning_counts_only_without_an_answer_or_a_call() {
     let leak = thought(&markup(&[("bash", "command", "a")]));
     assert_eq!(revise(vec![leak.clone(), text("(empty)")], "").texts, [(0, "Calling the tool.".into())]);
@@ -107,6 +114,9 @@ fn what_changes_things_runs_unasked_only_as_the_whole_answer_in_dsml() {
             ("Look.\n\nREAD\n\nAct.\n\nBASH", "unconfirmed-leak"),
             ("Act.\n\nBASH\n\nLook.\n\nREAD", "unconfirmed-leak"),
             ("READ\n\nThat is the format.", "unconfirmed-leak"),
+            ("先看一下READ", "read"),
+            ("Looking: READ", "read"),
+            ("Like this: BASH", "unconfirmed-leak"),
             ("The log holds READ", "unconfirmed-leak"),
             ("<bash><command>a</command></bash>", "unconfirmed-leak"),
             ("Config:\n<find><pattern>a</pattern></find>", "unconfirmed-leak"),
@@ -192,6 +202,10 @@ fn nothing_that_looks_like_a_call_stops_silently_and_other_markup_is_text() {
             ("BASH\n<~invoke name=\"deploy\"></~invoke>", "inactive-tool"),
             ("Next.\n\n<~invoke name=\"made_up\"></~invoke>", "inactive-tool"),
             ("[[call name=read]][[arg file_path]]a", "call-look-alike"),
+            ("Next.\n\n[TOOL_CALLS]ls[ARGS]{}", "call-look-alike"),
+            ("<bash>\nmake\n</bash>", "call-look-alike"),
+            (r#"["ls"]"#, "text"),
+            (r#"{"name": "ls", "version": 1}"#, "text"),
             ("<~toolcall>Read\n\n```json\n{}\n```", "call-look-alike"),
             ("Next.\n</parameter>\n</invoke>", "call-look-alike"),
             ("Next.\n\n<~tool_calls", "call-look-alike"),
@@ -206,6 +220,12 @@ fn nothing_that_looks_like_a_call_stops_silently_and_other_markup_is_text() {
     );
     let beside_a_call = revise(vec![text("read(path=\"a\")\n</invoke>"), call("ls", &json!({}))], "");
     assert_eq!(outcome(&beside_a_call), "text");
+    let cut_off_beside = |real| {
+        let cut_off = text("<｜DSML｜invoke name=\"bash\">\n<｜DSML｜parameter name=\"command\">ma");
+        outcome(&revise(vec![cut_off, real], ""))
+    };
+    assert_eq!(cut_off_beside(call("bash", &json!({"command": "make"}))), "text");
+    assert_eq!(cut_off_beside(call("ls", &json!({}))), "lost-call");
     check("", &Options { recovery: false, ..Options::default() }, &[("READ", "call-look-alike")]);
 }
 
