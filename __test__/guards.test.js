@@ -134,11 +134,17 @@ describe("in one Pi", () => {
   });
 
   test("an abort during the pause cancels the retry", async () => {
-    const abort = pi.next("agent_end").then(() => pi.command("abort"));
-    const run = await pi.prompt([BROKEN]);
-    await abort;
-    assert.equal(run.requests.length, 1);
-    assertLeftAlone(await pi.prompt([]), 1);
+    for (const moment of ["agent_end", "agent_start"]) {
+      const abort = Promise.withResolvers();
+      const broken = () => {
+        abort.resolve(pi.next(moment).then(() => pi.command("abort")));
+        return BROKEN;
+      };
+      const run = await pi.prompt([broken]);
+      await abort.promise;
+      assert.deepEqual([run.requests.length, settlings(run)[0].aborted], [1, true]);
+      assertLeftAlone(await pi.prompt([]), 1);
+    }
   });
 
   test("a final colon gets one nudge, in any language", async () => {
@@ -222,6 +228,7 @@ describe("in one Pi", () => {
     for (const reply of [
       (index) => (index % 2 ? FAILING : call("write", { path: "a.md", content: `${index % 4}` })),
       (index) => call("bash", { command: `mkdir d${index}` }),
+      (index) => call("bash", { command: `echo ${index} > a.js; echo 1 failed; exit 1` }),
       (id) => call("close_ticket", { id }),
       (index) => call("bash", { command: `sed -n ${index + 1}p log.txt` }),
       (index) => call("read", { path: "log.txt", offset: index + 1, limit: 1 }),
@@ -282,7 +289,8 @@ describe("in one Pi", () => {
 
   test("long tables, logs and arguments are not repetition", async () => {
     const table = times(5000, (row) => `| ${row} | pears | ripe |\n`).join("");
-    for (const text of [table, `\`\`\`\n${"connection refused\n".repeat(3000)}\`\`\``]) {
+    const report = `## Pears\n\n${"| ripe | none | n/a |\n".repeat(60)}\n`.repeat(30);
+    for (const text of [table, report, `\`\`\`\n${"connection refused\n".repeat(3000)}\`\`\``]) {
       assert.equal(lastReply(await pi.prompt([{ text }])).content[0].text, text);
     }
     const content = PASSAGE.repeat(10_000);

@@ -34,6 +34,8 @@ export function guardRuns(pi, runtime, core) {
   /** A step for the end of the run. It lapses if Pi goes on by itself. @type {GuardStep | undefined} */
   let waiting;
   let errorsInARow = 0;
+  /** @type {(() => void) | undefined} */
+  let cancelPause;
   /** The latest reply's blocks, before a stop takes its calls away. @type {AssistantMessage["content"]} */
   let streamed = [];
 
@@ -126,20 +128,29 @@ export function guardRuns(pi, runtime, core) {
   function retryBeforeSettling(step) {
     const unsubscribe = pi.on(
       "agent_before_settle",
-      runtime.safely(RUN_GUARD, async (event, ctx) => {
+      runtime.safely(RUN_GUARD, (event, ctx) => {
         unsubscribe();
         if (waiting !== step || event.outcome !== "error") return;
         const branch = ctx.sessionManager.getBranch();
         const reply = branch.findLast((entry) => entry.type === "message" && entry.message.role === "assistant");
         if (!reply) return;
         record(step);
-        await sleep(step.pauseMs);
+        pauseNextTurn(step.pauseMs);
         return { entries: [...event.entries, ...entriesFor(step, reply.id)], continue: true };
       }),
     );
   }
 
+  /** Only a turn has a signal, by which the user's abort ends the pause at once. @param {number | undefined} ms */
+  function pauseNextTurn(ms) {
+    cancelPause = pi.on("turn_start", async (_event, { signal }) => {
+      cancelPause?.();
+      await sleep(ms, undefined, { signal }).catch(() => {});
+    });
+  }
+
   function onSettled() {
+    cancelPause?.();
     const step = waiting;
     waiting = undefined;
     errorsInARow = 0;

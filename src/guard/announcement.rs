@@ -3,20 +3,24 @@
 
 /// Ways to say "at once". "I'll" and "next I'll" are not among them: final answers use them for what is left to do.
 const OPENERS: &str =
-    "let me|now let me|now let's|now i'll|i'll now|now i will|i will now|让我|现在让我|接下来让我|我来|现在我来";
+    "let me|let's|now let me|now let's|now i'll|i'll now|now i will|i will now|让我|现在让我|接下来让我|我来|现在我来";
 /// What an opener must lead to. "Let me be clear" and "now I'll stop" are no steps.
-const STEPS: &str = "add|apply|check|create|edit|examine|find|fix|implement|inspect|look|open|read|run|search|test|try|\
-    update|verify|write|看|查|检查|读|运行|修|写|编写|添加|创建|搜索|测试|验证";
+const STEPS: &str = "add|apply|begin by|build|check|confirm|create|edit|examine|explore|find|fix|implement|inspect|\
+    investigate|look|open|re-read|read|rerun|run|search|see|start by|test|try|update|verify|write|\
+    看|查|检查|读|运行|修|写|编写|添加|创建|搜索|测试|验证";
 const FILLERS: &str = "also|first|just|now|quickly|take a|先|再|来";
 /// In the sentence, these make it a remark, or a step that depends on something.
-const NOT_AT_ONCE: &str = "add that|you|once|when|after|until|later|if|你|您|后|等|如果";
+const NOT_AT_ONCE: &str = "add that|you|tomorrow|next time|once|when|after|until|later|if|你|您|后|等|如果";
 /// In a user's message, these may ask the model to stop short of the next step.
 const HOLDING_BACK: &str = "stop|wait|pause|hold|review|approv|confirm|yet|plan|停|等|先别|先不|确认|计划";
 /// No announcement is longer, in bytes.
 const LONGEST_SENTENCE: usize = 200;
 
 pub fn ends_in_colon(answer: &str) -> bool {
-    answer.trim_end().trim_end_matches(['*', '_']).ends_with([':', '：']) && last_line_of_prose(answer).is_some()
+    let before = answer.trim_end().trim_end_matches(['*', '_']).strip_suffix([':', '：']);
+    // `:tada:` and `std::` end in no colon of the sentence.
+    let is_paired = |before: &str| before.trim_end_matches(|c: char| c.is_ascii_lowercase() || c == '_').ends_with(':');
+    before.is_some_and(|before| !is_paired(before)) && last_line_of_prose(answer).is_some()
 }
 
 /// Whether the last sentence is like "Let me run the tests." or "让我检查一下。".
@@ -73,6 +77,7 @@ mod tests {
         "I found the cause. Let me fix it.",
         "The parser is done.\n\nNow I’ll run `npm test`.",
         "Now, let me take a look.",
+        "Let's start by reading the parser.",
         "Now let me verify the build...",
         "找到原因了。现在让我修改配置文件。",
     ];
@@ -83,7 +88,14 @@ mod tests {
         {
             assert!(ends_in_colon(answer), "{answer}");
         }
-        for answer in ["Note: done.", "```python\nif ready:", "It ends in\n\n    else:", "It said\n> Next:"] {
+        for answer in [
+            "Note: done.",
+            "Done :tada:",
+            "It is in std::",
+            "```python\nif ready:",
+            "It ends in\n\n    else:",
+            "It said\n> Next:",
+        ] {
             assert!(!ends_in_colon(answer), "{answer}");
         }
     }

@@ -28,8 +28,9 @@ const TIME_UNITS: [&str; 15] = [
 /// What stands shortly before a number that changes by itself and has no unit: `duration_ms: 1.5`, `pid 4121`.
 const LABELS: [&str; 8] = ["duration", "time", "elapsed", "took", "real", "sys", "seed", "pid"];
 const LABEL_REACH: usize = 16;
-/// From this many hex digits on, a word is an address, a random name or a timestamp.
+/// From this many hex digits on, a word is a random name or a timestamp.
 const SHORTEST_ID: usize = 12;
+const SHORTEST_ADDRESS: usize = 9;
 
 pub fn of(value: impl Hash) -> u64 {
     FixedState::default().hash_one(value)
@@ -56,25 +57,44 @@ fn of_value(value: &Value, depth: usize) -> u64 {
     }
 }
 
-/// The same for outputs that differ only in what changes on every run: timings, clock times and random ids. `None`
-/// if there is none of these.
-pub fn of_masked(output: &str) -> Option<u64> {
-    let bytes = output.as_bytes();
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ClockTimes {
+    Masked,
+    Kept,
+}
+
+/// The same for outputs that differ only in what changes on every run: timings, random ids, and the order
+/// of lines, which tests that run side by side print as they end.
+pub fn of_masked(output: &str, clock_times: ClockTimes) -> u64 {
+    output.lines().map(|line| of_masked_line(line, clock_times)).fold(0, u64::wrapping_add)
+}
+
+fn of_masked_line(line: &str, clock_times: ClockTimes) -> u64 {
+    let bytes = line.as_bytes();
     let mut hasher = FixedState::default().build_hasher();
     let (mut unread, mut at) = (0, 0);
     while let Some(offset) = bytes[at..].iter().position(u8::is_ascii_digit) {
         let digit = at + offset;
         let start = digit - bytes[at..digit].iter().rev().take_while(|byte| byte.is_ascii_alphabetic()).count();
         at = end_of_word(bytes, digit);
-        if changes_by_itself(output, start..at) {
+        let is_masked = if is_clock_time(&bytes[start..at]) {
+            clock_times == ClockTimes::Masked
+        } else {
+            changes_by_itself(line, start..at)
+        };
+        if is_masked {
             bytes[unread..start].hash(&mut hasher);
             unread = at;
         }
     }
-    (unread > 0).then(|| {
-        bytes[unread..].hash(&mut hasher);
-        hasher.finish()
-    })
+    bytes[unread..].hash(&mut hasher);
+    hasher.finish()
+}
+
+fn is_clock_time(word: &[u8]) -> bool {
+    word[0].is_ascii_digit()
+        && (matches!(word, [.., b':', _, _, b':', _, _])
+            || word.windows(7).any(|part| matches!(part, [b':', _, _, b':', _, _, b'.' | b',' | b'Z'])))
 }
 
 /// A word goes on over a point, a comma or a colon before a digit: `0m1.250s`, `12:30:05`.
@@ -90,8 +110,8 @@ fn end_of_word(bytes: &[u8], mut at: usize) -> usize {
 
 fn changes_by_itself(output: &str, span: Range<usize>) -> bool {
     let word = &output[span.clone()];
-    let hex = word.strip_prefix("0x").unwrap_or(word);
-    if hex.len() >= SHORTEST_ID && hex.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+    let (hex, shortest) = word.strip_prefix("0x").map_or((word, SHORTEST_ID), |hex| (hex, SHORTEST_ADDRESS));
+    if hex.len() >= shortest && hex.bytes().all(|byte| byte.is_ascii_hexdigit()) {
         return true;
     }
     if !word.as_bytes()[0].is_ascii_digit() {
@@ -103,15 +123,16 @@ fn changes_by_itself(output: &str, span: Range<usize>) -> bool {
     let is_unit = |name: &&str| {
         unit.strip_prefix(name).is_some_and(|rest| !rest.starts_with(|next: char| next.is_ascii_alphanumeric()))
     };
-    let is_clock_time = matches!(word.as_bytes(), [.., b':', _, _, b':', _, _])
-        || word.as_bytes().windows(7).any(|part| matches!(part, [b':', _, _, b':', _, _, b'.' | b',' | b'Z']));
-    is_clock_time || TIME_UNITS.iter().any(is_unit) || follows_label(&output.as_bytes()[..span.start])
+    // As in `81.2 runs/s`.
+    let is_rate = unit.trim_start_matches(|next: char| next.is_ascii_alphabetic()).strip_prefix("/s");
+    let is_rate = is_rate.is_some_and(|rest| !rest.starts_with(|next: char| next.is_ascii_alphabetic() || next == '/'));
+    is_rate || TIME_UNITS.iter().any(is_unit) || follows_label(&output.as_bytes()[..span.start])
 }
 
 fn follows_label(before: &[u8]) -> bool {
     let near = &before[before.len().saturating_sub(LABEL_REACH)..];
-    // The id in Rust's `thread 'main' (4121) panicked`.
-    if near.ends_with(b"' (") {
+    // The id in Rust's `thread 'main' (4121) panicked`, and the count of runs in pytest's temporary folder.
+    if near.ends_with(b"' (") || near.ends_with(b"/pytest-") {
         return true;
     }
     let gap = near.iter().rev().take_while(|byte| matches!(byte, b' ' | b'\t' | b':' | b'=' | b'"')).count();
@@ -142,16 +163,17 @@ mod tests {
         fn timings_are_masked_and_counts_are_not(one in 10..60_u32, step in 1..40_u32, before in "\\PC{0,20}") {
             let same = |line: &str| {
                 let [left, right] = [one, one + step].map(|n| format!("{before}\n{}", line.replace('#', &n.to_string())));
-                of_masked(&left).is_some() && of_masked(&left) == of_masked(&right)
+                of_masked(&left, ClockTimes::Masked) == of_masked(&right, ClockTimes::Masked)
             };
             for line in [
                 "1 failed in 0.#s", "(# ms)", "Time:  1.# s", "duration_ms: #.5", "real\t0m0.0#s", "Start at 12:30:#",
                 "2027-01-02T16:30:#.120Z", "at 0x7f3a5c0012#", "/tmp/out-ab12cd34ef56ab#.log", "耗时#毫秒", "took #µs",
-                "thread 'main' (41#) panicked", "Randomized with seed #",
+                "thread 'main' (41#) panicked", "Randomized with seed #", "#.5 runs/s, 9#.1 assertions/s.",
+                "at 0x104f3a1#", "/tmp/pytest-of-me/pytest-#/a0",
             ] {
                 prop_assert!(same(line), "{}", line);
             }
-            for line in ["#", "# failed in 0.5s", "# skipped", "loss 0.#", "a.js:#:5", "v1.#.0", "#% done", "user #"] {
+            for line in ["#", "# failed in 0.5s", "# skipped", "loss 0.#", "a.js:#:5", "v1.#.0", "#% done", "user #", "v/#/src"] {
                 prop_assert!(!same(line), "{}", line);
             }
         }

@@ -4,8 +4,9 @@
 mod announcement;
 mod events;
 mod fingerprint;
-mod polling;
+mod intent;
 mod progress;
+mod rows;
 mod runaway;
 mod stall;
 mod step;
@@ -58,9 +59,12 @@ impl Guards {
     pub fn prompt(&mut self, text: &str) {
         // Some hosts can only pass on what a guard says as a user's message.
         if !text.starts_with(step::NOT_FROM_THE_USER) {
-            let disabled = std::mem::take(&mut self.disabled);
-            *self = Self { disabled, stalls: Stalls::after(text), ..Self::default() };
+            self.start_run(Stalls::after(text));
         }
+    }
+
+    fn start_run(&mut self, stalls: Stalls) {
+        *self = Self { disabled: std::mem::take(&mut self.disabled), stalls, ..Self::default() };
     }
 
     /// Hears text or reasoning as it streams. After `true` the stream is to be aborted, and [`Self::reply`] says what
@@ -83,6 +87,10 @@ impl Guards {
             Ending::Finished | Ending::Length => self.progress.reply(reply.calls).or_else(|| self.stalls.reply(reply)),
             Ending::Aborted | Ending::Error { .. } => None,
         });
+        // An extension may start the next run, and then no user's message does.
+        if step.is_none() && reply.ending == Ending::Finished && reply.calls.is_empty() {
+            self.start_run(Stalls::default());
+        }
         step.filter(|step| self.is_on(step.rule))
     }
 

@@ -3,7 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::mem;
 
-use super::{Action, Effect, Exchange, GuardStep, MadeCall, fingerprint, polling};
+use super::fingerprint::ClockTimes;
+use super::{Action, Effect, Exchange, GuardStep, MadeCall, fingerprint, intent};
 use crate::text::is_path_name;
 
 pub const RULE: &str = "repeated-call";
@@ -45,11 +46,10 @@ struct FileChanges {
 impl FileChanges {
     /// Trying a test with and without a fix is work. Doing so for ever is not.
     fn is_progress(&mut self, exchange: &Exchange, call: u64, is_new_call: bool) -> bool {
-        let path = exchange.arguments.0.iter().find(|(name, _)| is_path_name(name)).and_then(|(_, path)| path.as_str());
         if self.latest.len() == REMEMBERED {
             self.latest.clear();
         }
-        let changes_file = self.latest.insert(fingerprint::of(path), call) != Some(call);
+        let changes_file = self.latest.insert(fingerprint::of(path_in(exchange)), call) != Some(call);
         self.redone = if is_new_call { 0 } else { self.redone + 1 };
         changes_file && self.redone <= MOST_REDONE
     }
@@ -124,18 +124,24 @@ impl Progress {
         let call = fingerprint::of_call(exchange.tool, exchange.arguments);
         let output = telling_part(exchange);
         let is_new_call = self.seen.insert(call);
-        let exact = fingerprint::of((output, exchange.failed));
+        // Another file is another page, even if it reads the same.
+        let place = path_in(exchange).filter(|_| exchange.effect == Effect::Reads && !exchange.failed);
+        let exact = fingerprint::of((output, exchange.failed, place));
         let is_new_output = self.seen.insert(exact);
-        // To a new call that succeeds, such as a benchmark, the timings may be the answer.
-        let masked = if is_new_call && !exchange.failed { None } else { fingerprint::of_masked(output) };
-        let result = masked.map_or(exact, |masked| fingerprint::of((masked, exchange.failed)));
+        // To a new call that succeeds, timings may be the answer, and clock times tell the pages of a log apart.
+        let masked = if !is_new_call || exchange.failed {
+            Some(fingerprint::of_masked(output, ClockTimes::Masked))
+        } else {
+            hides_failure(exchange).then(|| fingerprint::of_masked(output, ClockTimes::Kept))
+        };
+        let result = masked.map_or(exact, |masked| fingerprint::of((masked, exchange.failed, place)));
         let is_new_result = masked.is_none_or(|_| self.seen.insert(result)) && is_new_output;
         let achieved = !exchange.failed
             && match exchange.effect {
                 Effect::Reads => false,
                 Effect::ChangesFile => self.files.is_progress(exchange, call, is_new_call),
                 Effect::RunsCommand => is_new_call && is_silent(exchange, output.trim()),
-                Effect::Other => is_new_call,
+                Effect::Other => is_new_call && !intent::searches(exchange),
             };
 
         let round = self.round.get_or_insert_default();
@@ -143,7 +149,11 @@ impl Progress {
         round.exact_results = round.exact_results.wrapping_add(exact);
         round.masked_results = round.masked_results.wrapping_add(result);
         round.any_succeeded |= !exchange.failed;
-        round.brought_news = round.brought_news || is_new_result || achieved || polling::waits(exchange);
+        round.brought_news = round.brought_news
+            || is_new_result
+            || achieved
+            || is_new_call && intent::edits(exchange)
+            || intent::waits(exchange);
         if !exchange.is_last {
             return None;
         }
@@ -198,6 +208,16 @@ impl GuardStep {
     }
 }
 
+fn path_in<'a>(exchange: &Exchange<'a>) -> Option<&'a str> {
+    exchange.arguments.0.iter().find(|(name, _)| is_path_name(name))?.1.as_str()
+}
+
+/// A failing test that is piped through `tail` exits with 0.
+fn hides_failure(exchange: &Exchange) -> bool {
+    let says = |word| memchr::memmem::find(exchange.output.as_bytes(), word).is_some();
+    exchange.effect == Effect::RunsCommand && [b"fail", b"FAIL", b"Fail"].into_iter().any(|word| says(word))
+}
+
 /// A result without a note of ours, which a saved conversation holds, and without the arguments that a host quotes
 /// below its reason for not running a call.
 fn telling_part<'a>(exchange: &Exchange<'a>) -> &'a str {
@@ -220,7 +240,7 @@ fn is_silent(exchange: &Exchange, output: &str) -> bool {
     };
     output.is_empty()
         || output.len() <= LONGEST_REMARK
-            && (output.starts_with('(') && output.ends_with(')') || polling::scripts(exchange).any(is_printed_by))
+            && (output.starts_with('(') && output.ends_with(')') || intent::scripts(exchange).any(is_printed_by))
 }
 
 #[cfg(test)]

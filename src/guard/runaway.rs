@@ -5,6 +5,7 @@ use std::mem;
 
 use miniz_oxide::deflate::compress_to_vec;
 
+use super::rows::Rows;
 use super::step::automatic;
 use super::{Action, GuardStep, MadeCall, RETRIES};
 use crate::text::label;
@@ -14,14 +15,15 @@ pub const RULE: &str = "endless-repetition";
 /// The stream is judged each time it has grown by this many bytes.
 const STRIDE: usize = 4 << 10;
 const WINDOW: usize = 16 << 10;
-/// For a long passage, and for tables, logs and code, which can hold many equal lines and still end.
+/// For a long passage, and for rows.
 const LONG_WINDOW: usize = 128 << 10;
 /// In recorded reasoning, a window deflates to 9.4% or more when the work finished and 5.7% or less when it did not.
 const DEFLATED_PERCENT: usize = 8;
+/// Short lines in random order deflate worse, but all their different words fit in this many bytes.
+const SMALL_VOCABULARY: usize = 512;
 const DEFLATE_LEVEL: u8 = 6;
 /// Rows that differ deflate as well as a loop does, but each stride of them brings at least this many new words.
 const NEW_WORDS: usize = 8;
-const LOG_LEVELS: [&[u8]; 5] = [b"INFO", b"WARN", b"ERROR", b"DEBUG", b"TRACE"];
 const MOST_NAMED_CALLS: usize = 8;
 
 /// Watches the replies of one run.
@@ -64,7 +66,9 @@ struct ProseStream {
     tail: Vec<u8>,
     /// Bytes that came before `tail`.
     dropped: usize,
-    fences: Fences,
+    rows: Rows,
+    /// Bytes since the last stride of rows.
+    prose_length: usize,
     /// Not all of it is reasoning.
     has_text: bool,
     runs_away_at: Option<usize>,
@@ -76,7 +80,8 @@ impl ProseStream {
         while let Some((piece, rest)) = prose.split_at_checked(STRIDE - self.tail.len() % STRIDE) {
             self.tail.extend_from_slice(piece);
             prose = rest;
-            self.fences.read(&self.tail[self.tail.len() - STRIDE..]);
+            let are_rows = self.rows.fill(&self.tail[self.tail.len() - STRIDE..]);
+            self.prose_length = if are_rows { 0 } else { self.prose_length + STRIDE };
             if let Some(window) = self.looping_window() {
                 self.runs_away_at = Some(self.dropped + start_of_repeats(&self.tail, window));
                 return true;
@@ -92,22 +97,25 @@ impl ProseStream {
 
     fn looping_window(&self) -> Option<usize> {
         let length = self.tail.len();
-        let loops_in = |window: usize, may_be_rows: bool| {
-            let text = &self.tail[length.saturating_sub(window)..];
-            text.len() == window && !(may_be_rows && brings_new_words(text)) && deflates_like_a_loop(text)
-        };
-        if !self.fences.open && !is_data(&self.tail[length - STRIDE..]) && loops_in(WINDOW, self.has_text) {
+        if self.prose_length >= WINDOW && prose_loops(&self.tail[length - WINDOW..], self.has_text) {
             return Some(WINDOW);
         }
-        (length.is_multiple_of(WINDOW) && loops_in(LONG_WINDOW, true)).then_some(LONG_WINDOW)
+        let window = &self.tail[length.checked_sub(LONG_WINDOW).filter(|start| start.is_multiple_of(WINDOW))?..];
+        (!keeps_differing(window) && deflates_like_a_loop(window)).then_some(LONG_WINDOW)
     }
+}
+
+/// An answer may fill in one sentence many times over. Reasoning that does so only counts its rounds.
+fn prose_loops(window: &[u8], is_answer: bool) -> bool {
+    let vocabulary = || words(window).collect::<HashSet<_>>().iter().map(|word| word.len()).sum::<usize>();
+    (deflates_like_a_loop(window) || vocabulary() <= SMALL_VOCABULARY) && !(is_answer && keeps_differing(window))
 }
 
 fn deflates_like_a_loop(window: &[u8]) -> bool {
     compress_to_vec(window, DEFLATE_LEVEL).len() * 100 <= window.len() * DEFLATED_PERCENT
 }
 
-fn brings_new_words(window: &[u8]) -> bool {
+fn keeps_differing(window: &[u8]) -> bool {
     let (earlier, last) = window.split_at(window.len() / 2);
     let mut new: HashSet<_> = words(last).collect();
     for word in words(earlier) {
@@ -120,10 +128,10 @@ fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric()).filter(|word| !word.is_empty())
 }
 
-/// Walks back from the end for as long as the text is made of pieces of the window's last quarter.
+/// Walks back from the end for as long as the text is made of pieces of the window's second half.
 fn start_of_repeats(text: &[u8], window: usize) -> usize {
     const PIECE: usize = 16;
-    let mut start = text.len() - window / 4;
+    let mut start = text.len() - window / 2;
     let pieces: HashSet<_> = text[start..].windows(PIECE).collect();
     // Lines that meet in a new order make fewer new pieces than this.
     let longest_gap = 2 * PIECE;
@@ -135,35 +143,6 @@ fn start_of_repeats(text: &[u8], window: usize) -> usize {
     let start = if start == 0 { 0 } else { start + rest_of_word.unwrap_or(0) };
     let is_inside_character = |byte: &&u8| **byte & 0xc0 == 0x80;
     start + text[start..].iter().take_while(is_inside_character).count()
-}
-
-/// Whether the whole lines of a text all look like table rows, records or log lines.
-fn is_data(text: &[u8]) -> bool {
-    let mut lines = text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
-    lines.next();
-    lines.next_back();
-    let mut lines = lines.filter(|line| !line.is_empty()).peekable();
-    lines.peek().is_some()
-        && lines.all(|line| {
-            matches!(line[0], b'|' | b'[' | b'{' | b'0'..=b'9')
-                || LOG_LEVELS.iter().any(|level| line.starts_with(level))
-        })
-}
-
-/// Follows code fences across chunks.
-#[derive(Debug, Default)]
-struct Fences {
-    open: bool,
-    backticks: usize,
-}
-
-impl Fences {
-    fn read(&mut self, chunk: &[u8]) {
-        for &byte in chunk {
-            self.backticks = if byte == b'`' { self.backticks + 1 } else { 0 };
-            self.open ^= self.backticks == 3;
-        }
-    }
 }
 
 #[cfg(test)]
@@ -218,6 +197,14 @@ mod tests {
     }
 
     #[test]
+    fn rows_may_have_headings_and_prose_may_follow_them() {
+        let table = format!("## Region\n\n{}\n", "| pending | 0 | n/a |\n".repeat(60));
+        assert_eq!(runs_away_at(&table.repeat(30)), None);
+        let code = format!("```\n{}```\n", "zero zero zero\n".repeat(1365));
+        assert_eq!(runs_away_at(&format!("{code}{}", numbered(100))), None);
+    }
+
+    #[test]
     fn the_start_is_found_after_more_text_than_is_kept() {
         let before = numbered(8500);
         assert_eq!(runs_away_at(&format!("{before}{}", THOUGHTS[1].repeat(900))), Some(before.len()));
@@ -225,6 +212,12 @@ mod tests {
 
     proptest! {
         #![proptest_config(crate::testing::seeded(12))]
+
+        #[test]
+        fn short_lines_run_away_too(order in prop::collection::vec(0..6_usize, 3000).no_shrink()) {
+            let lines: Vec<_> = order.iter().map(|&line| ["Go.", "OK.", "Now.", "Hmm.", "Let me run it.", "Yes."][line]).collect();
+            prop_assert!(runs_away_at(&lines.join("\n")).is_some_and(|start| start < STRIDE));
+        }
 
         #[test]
         fn shuffled_lines_are_cut_where_they_begin_in_chunks_of_any_size(

@@ -19,7 +19,11 @@ pub struct Played {
 }
 
 pub fn ran(tool: &'static str, input: &str) -> Played {
-    let field = if tool.ends_with("sh") || tool == "shell" { "command" } else { "input" };
+    let field = match tool {
+        "bash" | "shell" => "command",
+        "read" => "path",
+        _ => "input",
+    };
     Played {
         tool,
         arguments: Object(vec![(field.into(), input.into())]),
@@ -82,6 +86,9 @@ fn turns(call: impl Fn(u32) -> Played) -> Vec<u32> {
 fn a_repeat_is_noted_and_then_stopped() {
     assert_eq!(turns(|_| ran("read", "a").fails("No such file")), [3, 8]);
     assert_eq!(turns(|n| ran("bash", "pytest").fails(&format!("1 failed in 0.{n}s"))), [3, 8]);
+    let in_any_order =
+        |n| (0..20).map(|test| format!("test {} failed\n", (test + n) % 20)).collect::<Vec<_>>().concat();
+    assert_eq!(turns(|n| ran("bash", "cargo test").fails(&in_any_order(n))), [3, 8]);
     assert_eq!(turns(|_| ran("read", "a").gives("Ripe in 5s")), [3, 20]);
     assert_eq!(turns(|n| ran("bash", "pytest").gives(&format!("1 passed in 0.{n}s"))), [4, 21]);
     assert_eq!(turns(|_| ran("write", "a").gives("Written")), [3, 20]);
@@ -91,19 +98,26 @@ fn a_repeat_is_noted_and_then_stopped() {
 fn a_loop_that_varies_is_noted_and_then_stopped() {
     assert_eq!(turns(|n| ran("grep", &format!("p{n}")).gives("a.md:1: pears")), [6, 22]);
     assert_eq!(turns(|n| ran("bash", &format!("rg p{n}")).gives("a.md:1: pears")), [6, 22]);
+    assert_eq!(turns(|n| ran("searchDocs", &format!("p{n}")).gives("Pears")), [6, 22]);
+    assert_eq!(turns(|n| ran("bash", &format!("pytest | tail -{n}")).gives(&format!("1 failed in 0.{n}s"))), [6, 22]);
+    assert_eq!(turns(|_| ran("bash", "sed -i s/a/b/ a; make").fails("Error")), [3, 8]);
     assert_eq!(turns(|n| ran("write", &format!("{n}")).bounces(&format!("No path.\n\nReceived: {n}"))), [6, 10]);
     assert_eq!(turns(|n| ran("read", &format!("{}", n % 3)).gives(&format!("{}", n % 3))), [8, 24]);
 }
 
 #[test]
 fn progress_is_left_alone() {
-    let runs: [fn(u32) -> Played; 8] = [
+    let runs: [fn(u32) -> Played; 12] = [
         |n| {
             if n % 2 == 0 { ran("write", &format!("{n}")).gives("Written") } else { ran("bash", "make").fails("Error") }
         },
         |n| ran("bash", &format!("mkdir {n}")).gives("(no output)"),
         |n| ran("bash", &format!("touch {n} && echo done")).gives("done\n"),
         |n| ran("bash", &format!("bench --threads {n}")).gives(&format!("1.{n}s")),
+        |n| ran("bash", &format!("sed -i s/a/{n}/ a; make")).fails("Error"),
+        |n| ran("bash", &format!("sed -n {n}p log")).gives(&format!("12:00:{n:02} login failed")),
+        |n| ran("read", &format!("{n}/__init__.py")).gives("# A package."),
+        |n| ran("search_and_replace", &format!("{n}")).gives("ok"),
         |n| ran("close_ticket", &format!("{n}")).gives("ok"),
         |n| ran("next_page", "").gives(&format!("row {n}")),
         |_| ran("bash", "sleep 5; test -f ready").fails("Exit code 1"),
@@ -126,6 +140,15 @@ fn a_reply_counts_once_and_an_answer_is_never_stopped() {
     let steps = play(&mut guards, |turn| if turn <= 9 { misses(turn) } else { Vec::new() });
     assert!(matches!(steps[..], [(6, _), (10, GuardStep { rule: stall::DEAD_REPLY, .. })]));
     assert_eq!(guards.reply(&said("The pattern is wrong.")), None);
+}
+
+#[test]
+fn an_answer_ends_the_count_though_no_prompt_follows() {
+    let mut guards = Guards::default();
+    for _ in 0..30 {
+        assert_eq!(ran("bash", "git status").gives("clean").with(|exchange| guards.result(exchange)), None);
+        assert_eq!(guards.reply(&said("Nothing has changed.")), None);
+    }
 }
 
 #[test]
