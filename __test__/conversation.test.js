@@ -1,5 +1,7 @@
 // What the conversation remembers follows Pi's current branch, and requests carry no pattern that DeepSeek rejects.
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { call } from "./support/model.js";
 import { piFor, startPi } from "./support/pi.js";
@@ -66,6 +68,32 @@ test("what was shown to a model out of scope, or by the user's own command, coun
     await show();
     assert.ok(!(await runs(pi, "c")));
   }
+});
+
+test("a stored conversation that Pi opens is followed, whatever its entries lack", async (t) => {
+  const sandbox = await createSandbox({ files: { "a.md": "alpha" } });
+  const usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, totalTokens: 0, cost: { total: 0 } };
+  const reply = { role: "assistant", provider: "opencode-go", model: "deepseek-v4-pro", stopReason: "stop", usage };
+  const entries = [
+    ...[
+      { role: "user", content: null },
+      { ...reply, content: null },
+      { role: "user", content: "About DSML." },
+      { ...reply, content: [{ type: "toolCall", id: "1", name: "ls" }] },
+      { role: "toolResult", toolCallId: "1", toolName: "ls" },
+      { role: "bashExecution", command: "true" },
+    ].map((message) => ({ type: "message", message })),
+    { type: "custom_message", customType: "other" },
+    { type: "branch_summary", fromId: "0" },
+    { type: "custom", customType: "pi-deepseek-tools" },
+  ].map((entry, at) => ({ ...entry, id: `e${at}`, parentId: at ? `e${at - 1}` : null }));
+  const file = join(sandbox.root, "stored.jsonl");
+  const lines = [{ type: "session", version: 3, id: "s", cwd: sandbox.cwd }, ...entries];
+  writeFileSync(file, lines.map((line) => `${JSON.stringify({ timestamp: "2026-01-01", ...line })}\n`).join(""));
+  const pi = await piFor(t, { sandbox, persist: true, args: ["--session", file] });
+  t.after(sandbox.remove);
+  const { results } = await pi.prompt([call("read_file", { path: "a.md" })]);
+  assert.deepEqual([results[0].text, pi.notices], ["alpha", []]);
 });
 
 const properties = { name: { type: "string", pattern: "^[^:\\0]+$" }, tag: { type: "string", pattern: "^[a-z]+$" } };

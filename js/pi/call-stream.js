@@ -1,4 +1,5 @@
 // Follows one call as it streams.
+import { sameItems } from "./conversation.js";
 
 /**
  * @import { AssistantMessage, ToolCall } from "@earendil-works/pi-ai"
@@ -11,9 +12,9 @@
  * @property {ToolCall} call
  * @property {string} text by `message_end`, Pi has rounded long numbers and turned a regex's `\b` into a backspace
  * @property {number} probedAt
- * @property {object | undefined} parsed what Pi made of the text, which an earlier extension may replace
- * @property {boolean} hidden
- * @property {string | undefined} wrongName the name as sent, once the block has the real one
+ * @property {unknown[]} [parts] of what Pi made of the text, which an earlier extension may change
+ * @property {object} [hidden] arguments that are too deep to leave on the call
+ * @property {string} [wrongName] the name as sent, while the block has the real one
  */
 
 const RAW_TEXT_MARK = "Received arguments:\n";
@@ -41,7 +42,7 @@ export function watchBlocks({ content }, onBlock) {
 /** The TUI makes a call's row from the id and name that it has when it starts. @param {Conversation} core @param {ToolCall} call */
 export function startStream(core, call) {
   /** @type {CallStream} */
-  const stream = { call, text: "", probedAt: 0, parsed: undefined, hidden: false, wrongName: undefined };
+  const stream = { call, text: "", probedAt: 0 };
   const started = core.startCall(call.id ?? "", call.name ?? "");
   if (started && started.name !== call.name) stream.wrongName = call.name;
   Object.assign(call, started);
@@ -57,9 +58,28 @@ export function appendTo(stream, delta) {
 
 /** @param {CallStream} stream */
 export function endStream(stream) {
-  if (stream.hidden) return;
-  stream.parsed = stream.call.arguments;
-  if (stream.probedAt > 0 && isTooDeep(stream.parsed, 0)) hide(stream);
+  restoreName(stream);
+  if (stream.probedAt > 0 && isTooDeep(stream.call.arguments, 0)) hide(stream);
+  if (!stream.hidden) stream.parts = partsOf(stream.call.arguments);
+}
+
+/** Only a verdict may leave the real name on a call, and other extensions must see what the model sent. @param {CallStream} stream */
+export function restoreName(stream) {
+  if (stream.wrongName !== undefined) stream.call.name = stream.wrongName;
+  stream.wrongName = undefined;
+}
+
+/** Every key and scalar, in order. No string is copied. @param {unknown} value @param {unknown[]} parts */
+function partsOf(value, parts = []) {
+  if (typeof value !== "object" || !value) parts.push(value);
+  else {
+    for (const [key, member] of Object.entries(value)) {
+      parts.push(key);
+      partsOf(member, parts);
+    }
+    parts.push(Array.isArray(value) ? Array : Object);
+  }
+  return parts;
 }
 
 /** Only the last member of each container is still growing. @param {CallStream} stream */
@@ -82,9 +102,27 @@ function isTooDeep(value, depth) {
 
 /** The provider goes on assigning `arguments`, and runs ahead of the hooks. @param {CallStream} stream */
 function hide(stream) {
-  [stream.parsed, stream.hidden] = [stream.call.arguments, true];
+  stream.hidden = stream.call.arguments;
   const none = {};
   Object.defineProperty(stream.call, "arguments", { get: () => none, set() {} });
+}
+
+/**
+ * Finds a finished call's stream. An earlier extension may have moved the block, or copied it.
+ * @param {(CallStream | undefined)[]} streams
+ * @returns {(call: ToolCall) => CallStream | undefined}
+ */
+export function streamFinder(streams) {
+  /** @type {Map<ToolCall | string, CallStream>} */
+  const found = new Map();
+  for (const stream of streams) if (stream) found.set(stream.call, stream).set(stream.call.id, stream);
+  return (call) => found.get(call) ?? found.get(call.id);
+}
+
+/** The text of arguments that Pi could not parse. Any other `argumentsError` is an extension's refusal. @param {ToolCall} call */
+export function unparsedText({ argumentsError = "" }) {
+  const mark = argumentsError.indexOf(RAW_TEXT_MARK);
+  return mark < 0 ? undefined : argumentsError.slice(mark + RAW_TEXT_MARK.length);
 }
 
 /**
@@ -94,12 +132,9 @@ function hide(stream) {
  * @returns {SentBlock}
  */
 export function describeCall(call, stream) {
-  // Only a verdict may leave the real name on a call, since its fields have not been checked until then.
-  call.name = stream?.wrongName ?? call.name;
   const [id, name] = [call.id ?? "", call.name ?? ""];
-  if (stream?.hidden) return ["call", id, name, stream.parsed];
-  const text = stream?.text;
-  const mark = call.argumentsError?.indexOf(RAW_TEXT_MARK) ?? -1;
-  if (mark >= 0) return ["call", id, name, text || call.argumentsError?.slice(mark + RAW_TEXT_MARK.length)];
-  return ["call", id, name, call.arguments, stream?.parsed === call.arguments ? text : undefined];
+  const instead = stream?.hidden ?? unparsedText(call);
+  if (instead !== undefined) return ["call", id, name, instead];
+  const isAsStreamed = stream?.parts && sameItems(stream.parts, partsOf(call.arguments), Object.is);
+  return ["call", id, name, call.arguments, isAsStreamed ? stream.text : undefined];
 }

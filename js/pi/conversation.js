@@ -9,7 +9,7 @@ import { agentDir } from "./settings.js";
  */
 
 /** @template T @param {T[]} before @param {T[]} now @param {(a: T, b: T) => boolean} same */
-const sameItems = (before, now, same) =>
+export const sameItems = (before, now, same) =>
   before.length === now.length && now.every((item, at) => same(before[at], item));
 
 /** @param {ToolInfo} a @param {ToolInfo} b */

@@ -1,9 +1,17 @@
 // Tells the conversation of each chunk and message, and applies its answers. Pi awaits every handler for every chunk,
 // so there is one handler for each of the two hooks.
 import { unpack } from "../patch.js";
-import { appendTo, describeCall, endStream, startStream, watchBlocks } from "./call-stream.js";
+import {
+  appendTo,
+  describeCall,
+  endStream,
+  restoreName,
+  startStream,
+  streamFinder,
+  watchBlocks,
+} from "./call-stream.js";
 import { guardRuns } from "./guard.js";
-import { describeResult, hearCustom, textOf } from "./history.js";
+import { blocksOf, describeResult, hearCustom, textOf } from "./history.js";
 import { report, revise } from "./revision.js";
 import { repairScriptCalls } from "./script-calls.js";
 
@@ -34,10 +42,9 @@ export function followMessages(pi, runtime, conversation) {
 
   /** @param {AssistantMessage} reply @param {ExtensionContext} ctx */
   function begin({ provider, model }, ctx) {
-    isCovered = false;
-    if (runtime.covers(provider, model)) isCovered = Boolean(conversation.follow(ctx));
-    else conversation.isFollowing = false;
-    return isCovered;
+    if (runtime.covers(provider, model)) return Boolean(conversation.follow(ctx));
+    conversation.isFollowing = false;
+    return false;
   }
 
   const onBlock = runtime.safely(
@@ -49,7 +56,13 @@ export function followMessages(pi, runtime, conversation) {
 
   /** @param {MessageUpdateEvent} event @param {ExtensionContext} ctx */
   function onChunk({ assistantMessageEvent: chunk }, ctx) {
-    if (!("contentIndex" in chunk) || !(isCovered ?? begin(chunk.partial, ctx))) return;
+    if (!("contentIndex" in chunk)) return;
+    if (isCovered === undefined) {
+      // After a fault in `begin`, the rest of this reply is Pi's alone.
+      isCovered = false;
+      isCovered = begin(chunk.partial, ctx);
+    }
+    if (!isCovered) return;
     if (runtime.settings.repairEnabled) {
       stopWatching ??= watchBlocks(chunk.partial, onBlock);
       if (chunk.type === "toolcall_start") onBlock(chunk.partial.content[chunk.contentIndex], chunk.contentIndex);
@@ -62,14 +75,16 @@ export function followMessages(pi, runtime, conversation) {
 
   /** @param {AssistantMessage} reply @param {ExtensionContext} ctx */
   function onReply(reply, ctx) {
-    const [streamed, covered] = [streams, isCovered ?? begin(reply, ctx)];
+    const [streamed, wasCovered] = [streams, isCovered];
     stopWatching?.();
     [streams, isCovered, stopWatching] = [[], undefined, undefined];
-    if (!covered) return;
+    for (const stream of streamed) if (stream) restoreName(stream);
+    if (!(wasCovered ?? begin(reply, ctx))) return;
+    const streamOf = streamFinder(streamed);
     /** @type {SentBlock[]} */
-    const blocks = reply.content.map((block, index) => {
-      if (block.type === "toolCall") return describeCall(block, streamed[index]);
-      return block.type === "text" ? ["text", block.text] : ["reasoning", block.thinking];
+    const blocks = reply.content.map((block) => {
+      if (block.type === "toolCall") return describeCall(block, streamOf(block));
+      return block.type === "text" ? ["text", block.text ?? ""] : ["reasoning", block.thinking ?? ""];
     });
     const packed = core.reply(blocks, guard.describeEnd(reply, ctx));
     const finished = packed === null ? undefined : unpack(packed);
@@ -87,12 +102,13 @@ export function followMessages(pi, runtime, conversation) {
     const answer = core.result(describeResult(result));
     if (!answer) return;
     if (answer.step) runtime.record({ kind: answer.step.kind, tool: result.toolName, rules: [answer.step.rule] });
-    const last = result.content.at(-1);
+    const blocks = blocksOf(result.content);
+    const last = blocks.at(-1);
     /** @type {ToolResultMessage["content"]} */
     const content =
       last?.type === "text"
-        ? result.content.with(-1, { ...last, text: `${last.text}\n\n${answer.addition}` })
-        : [...result.content, { type: "text", text: answer.addition }];
+        ? blocks.with(-1, { ...last, text: `${last.text}\n\n${answer.addition}` })
+        : [...blocks, { type: "text", text: answer.addition }];
     return { ...result, content };
   }
 

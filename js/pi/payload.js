@@ -25,6 +25,7 @@
 function append(content, text) {
   if (!Array.isArray(content)) return content ? `${content}\n\n${text}` : text;
   const last = content.findLastIndex((block) => block.text !== undefined);
+  if (last < 0) return [...content, { type: "text", text }];
   return content.with(last, { ...content[last], text: `${content[last].text}\n\n${text}` });
 }
 
@@ -47,7 +48,7 @@ export function withGuidance({ messages, input, system, system_instruction, conf
     case "anthropic-messages":
       return { system: system ? append(system, text) : [{ type: "text", text }] };
     case "bedrock-converse-stream":
-      return { system: system ? append(system, text) : [{ text }] };
+      return { system: system?.length ? append(system, text) : [{ text }] };
     case "google-generative-ai":
     case "google-vertex":
       return { config: { ...config, systemInstruction: append(config?.systemInstruction, text) } };

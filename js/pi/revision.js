@@ -1,5 +1,6 @@
 // Writes the core's finished reply in Pi's blocks.
 import { overwrite } from "../patch.js";
+import { unparsedText } from "./call-stream.js";
 
 /**
  * @import { AssistantMessage, ToolCall } from "@earendil-works/pi-ai"
@@ -30,14 +31,16 @@ export function revise(reply, blocks) {
 }
 
 /**
- * Changes a call in place, since the TUI's row holds on to its `arguments`.
+ * Changes a call in place, since the TUI's row holds on to its `arguments`. Another extension's refusal stands.
  * @param {FinishedCall} finished
  * @param {ToolCall} [call]
  */
 function reviseCall({ id, name, arguments: args, objection }, call = { type: "toolCall", id, name, arguments: {} }) {
   Object.assign(call, { id, name });
+  if (call.argumentsError && unparsedText(call) === undefined) return call;
   if (args) {
-    overwrite(call.arguments, args);
+    if (typeof call.arguments === "object" && call.arguments) overwrite(call.arguments, args);
+    else call.arguments = /** @type {ToolCall["arguments"]} */ (args);
     delete call.argumentsError;
   }
   if (objection) call.argumentsError = objection;

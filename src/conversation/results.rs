@@ -6,7 +6,7 @@ use super::Conversation;
 use super::memory::OpenCall;
 use super::reply::as_sent;
 use crate::guard::{Action, GuardStep};
-use crate::hints::Failure;
+use crate::hints::FailedCall;
 use crate::history::Origin;
 use crate::host::{Mishap, Role};
 use crate::repair::{Call, Tool};
@@ -33,7 +33,14 @@ pub struct ResultAnswer {
 
 impl Conversation {
     pub fn result(&mut self, mut result: CallResult<'_>) -> ResultAnswer {
-        let Some(call) = self.close_call(&result) else { return ResultAnswer::default() };
+        let is_new_id = self.memory.ids.note(result.id);
+        let Some(call) = self.close_call(&result) else {
+            // Something has changed the reply after us. A result that was heard already is ignored.
+            if is_new_id {
+                self.aside(result.text);
+            }
+            return ResultAnswer::default();
+        };
         // Some hosts validate inside the tool, and only the error's text tells.
         result.ran &= !result.failed || (self.host.mishap)(&call.tool, &result.text) != Some(Mishap::Invalid);
         let hint = (result.failed && self.features.recovers()).then(|| self.hint(&call, &result)).flatten();
@@ -72,7 +79,7 @@ impl Conversation {
     }
 
     fn hint(&self, call: &OpenCall, result: &CallResult<'_>) -> Option<String> {
-        let failure = Failure {
+        let failure = FailedCall {
             name: &call.tool,
             arguments: &call.arguments,
             error: &result.text,

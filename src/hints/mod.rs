@@ -11,7 +11,7 @@ use crate::repair::{Options, Toolbox, tool_list};
 use crate::value::Object;
 
 /// A call whose result is an error that the host's texts explain.
-pub struct Failure<'a> {
+pub struct FailedCall<'a> {
     pub name: &'a str,
     pub arguments: &'a Object,
     pub error: &'a str,
@@ -30,8 +30,8 @@ impl Hints {
         self.blocked.insert(path);
     }
 
-    pub fn hint(&self, failure: &Failure<'_>, toolbox: &Toolbox, options: &Options<'_>) -> Option<String> {
-        let Failure { name, arguments, error, mishap, ran } = *failure;
+    pub fn hint(&self, failure: &FailedCall<'_>, toolbox: &Toolbox, options: &Options<'_>) -> Option<String> {
+        let FailedCall { name, arguments, error, mishap, ran } = *failure;
         if mishap == Mishap::UnknownTool && !ran {
             let active = toolbox.all().filter(|tool| !tool.spec.inactive).map(|tool| tool.spec.name.clone());
             return Some(tool_list::hint(name, &active.collect::<Vec<_>>()));
