@@ -171,6 +171,42 @@ test("a codemode script's calls are repaired and refused too", async (t) => {
   assert.deepEqual(files, { "a.md": "x", "a.py": "if a:\n\tc()\n", "kept.md": "kept" });
 });
 
+test("a script is asked about only before it has changed anything, so nothing runs twice", async (t) => {
+  const pi = await piFor(t, {
+    settings: { defaultTools: [...BUILT_IN_TOOLS, "codemode"] },
+    files: { "a.log": "a", "b.log": "b" },
+  });
+  const code = `for (const path of ["a.log", "b.log"]) {
+    await tools.write({ path, content: "" });
+    await tools.bash({ command: "echo " + path + " >> emptied" });
+  }`;
+  const { results, files } = await pi.prompt([call("codemode", { code }), call("codemode", { code })]);
+  assert.match(results[0].text, /send the same call again/);
+  assert.deepEqual(files, { "a.log": "", "b.log": "", emptied: "a.log\nb.log\n" });
+});
+
+test("a fault in the core leaves that reply to Pi, with one notice, and the next is repaired", async (t) => {
+  const extension = `import { loadNative } from ${JSON.stringify(`${PACKAGE}/js/native.js`)};
+    export default (pi) => pi.on("input", ({ text: method }) => {
+      const { prototype } = loadNative().Conversation;
+      const real = prototype[method];
+      prototype[method] = () => { prototype[method] = real; throw new Error("secret"); };
+    });`;
+  const pi = await piFor(t, { agentFiles: { "extensions/fault.js": extension } });
+  const misnamed = call("read_file", { path: "a" });
+  for (const method of ["setTools", "forget", "reply"]) {
+    await pi.reset({ files: { a: "alpha" } });
+    pi.notices.length = 0;
+    const { results } = await pi.prompt([misnamed, misnamed], method);
+    assert.equal(results.at(-1).text, "alpha", method);
+    if (method !== "setTools") assert.equal(results[0].text, "Tool read_file not found", method);
+    assert.match(
+      pi.notices.join("\n"),
+      /^pi-deepseek-tools: An internal error in \w+ left Pi to handle that step by itself\.$/,
+    );
+  }
+});
+
 test("a schema that cannot be compiled leaves the call to Pi, with one notice", async (t) => {
   const parameters = {
     type: "object",

@@ -27,6 +27,8 @@ pub struct Memory {
     pub asked: Vec<AskedCall>,
     /// What it was asked about before that reply, whose scripts may be sending it again.
     pub asked_earlier: Vec<AskedCall>,
+    /// A script of the latest reply has made a call that may change something.
+    pub script_has_acted: bool,
     /// A stored entry stands above the reply that it is about.
     pub proven_by_next_reply: Vec<String>,
     route: String,
@@ -51,6 +53,7 @@ impl Memory {
             self.prove(dialect);
         }
         self.open.clear();
+        self.script_has_acted = false;
         self.strict.start_reply();
     }
 

@@ -178,6 +178,7 @@ impl Conversation {
             agent_dir: self.tools.agent_dir(),
             changing: Some(&[]),
             from_script: false,
+            is_midway: false,
             history: &self.memory.history,
             asked: &self.memory.asked,
             leaking: self.memory.leaking(),

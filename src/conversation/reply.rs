@@ -4,6 +4,7 @@ use super::Conversation;
 use super::finished::{FinishedBlock, FinishedCall, FinishedReply, new_arguments};
 use super::memory::{OpenCall, owned};
 use crate::guard::Ending;
+use crate::host;
 use crate::json::Failure;
 use crate::repair::{self, Arguments, Block, Call, Options, Reply, Revision, Status, Verdict};
 use crate::value::{Object, Text, Value};
@@ -68,8 +69,13 @@ impl Conversation {
             return reply;
         }
         let changing = runs_alone.then_some(&[][..]);
-        let options = Options { from_script: true, changing, asked: &self.memory.asked_earlier, ..self.options() };
-        let mut verdict = repair::judge_call(self.tools.toolbox(), call.clone(), &options);
+        let (asked, is_midway) = (&self.memory.asked_earlier, self.memory.script_has_acted);
+        let options = Options { from_script: true, is_midway, changing, asked, ..self.options() };
+        let toolbox = self.tools.toolbox();
+        let mut verdict = repair::judge_call(toolbox, call.clone(), &options);
+        let is_held_back = matches!(verdict.status, Status::Asked(_) | Status::Refused(_));
+        self.memory.script_has_acted |=
+            !is_held_back && toolbox.named(&call.name).is_some_and(|tool| !tool.is_read_only());
         self.note_verdict(Some(call), &verdict, None, &mut reply);
         reply.is_changed = verdict.status != Status::Unchanged;
         let arguments = new_arguments(&mut verdict).into_iter().next().flatten();
@@ -159,9 +165,10 @@ impl Conversation {
 
     /// Adds the call that a verdict is about, and any that were run together with it.
     fn add_calls(&mut self, sent: Option<(usize, &String, &Call)>, mut verdict: Verdict, reply: &mut FinishedReply) {
-        let recovers = self.features.recovers();
+        // The library's answer is a new reply, whose calls all need an id and a name.
+        let completes = self.features.recovers() || std::ptr::eq(self.host, &host::UNKNOWN);
         let mut name = verdict.name.take().or_else(|| Some(sent?.2.name.clone())).unwrap_or_default();
-        if recovers && name.is_empty() {
+        if completes && name.is_empty() {
             name = UNNAMED_TOOL.into();
         }
         for (position, arguments) in new_arguments(&mut verdict).into_iter().enumerate() {
@@ -169,7 +176,7 @@ impl Conversation {
             let sent_id = sent.map_or("", |(_, id, _)| id.as_str());
             let call = FinishedCall {
                 source: sent.map(|(index, ..)| index),
-                id: if recovers { self.memory.ids.claim(sent_id) } else { sent_id.into() },
+                id: if completes { self.memory.ids.claim(sent_id) } else { sent_id.into() },
                 name: name.clone(),
                 arguments: arguments.or_else(|| sent.is_none().then(Object::default)),
                 status: verdict.status.clone(),

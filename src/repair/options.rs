@@ -34,6 +34,8 @@ pub struct Options<'a> {
     pub changing: Option<&'a [String]>,
     /// A script made the call, so it may be to a tool that the model is not offered, and its name is exact.
     pub from_script: bool,
+    /// The script has changed something already, and would do so again if it were sent again.
+    pub is_midway: bool,
     pub history: &'a History,
     /// What the model was asked about after its previous reply.
     pub asked: &'a [AskedCall],
@@ -79,6 +81,7 @@ impl Default for Options<'_> {
             agent_dir: None,
             changing: Some(&[]),
             from_script: false,
+            is_midway: false,
             history: &NO_HISTORY,
             asked: &[],
             leaking: &[],

@@ -14,7 +14,9 @@ pub fn decide(tool: &Tool, mut verdict: Verdict, options: &Options<'_>) -> Verdi
         return verdict;
     }
     let is_doubt = |rule: &Rule| matches!(rule.certainty, Certainty::Doubtful(_));
-    verdict.rules.retain(|rule| !is_doubt(rule) || options.allows(rule));
+    // A question would end the script halfway, over a call that runs as it was sent without us.
+    let may_ask = !options.is_midway || !verdict.rules.notable().all(is_doubt);
+    verdict.rules.retain(|rule| !is_doubt(rule) || (may_ask && options.allows(rule)));
     if !tool.is_read_only() {
         let rules = verdict.rules.clone();
         for rule in rules.iter() {
