@@ -19,6 +19,7 @@ test("forms that an extension's own tool prepares run as they do without us", as
     { file_path: "b.md", edits: [EDIT] },
     { path: "c.md", edits: JSON.stringify([EDIT]) },
     { path: "D.md", edits: [{ op: "replace_text", ...EDIT }] },
+    { path: "MinutesOfTheSpringMeeting.md", edits: [{ op: "replace_text", ...EDIT }] },
   ].map((args) => call("edit", args));
   const [ours, stock] = await Promise.all(
     [[PACKAGE], []].map((first) => piFor(t, { extensions: [...first, support("prepared-edit.js")] })),
@@ -27,7 +28,7 @@ test("forms that an extension's own tool prepares run as they do without us", as
   assert.deepEqual(results, expected.results);
   assert.deepEqual(
     results.map(({ isError }) => isError),
-    Array(5).fill(false),
+    Array(6).fill(false),
   );
   assert.match(await status(ours), /off: an extension's `edit`/);
 });
@@ -45,6 +46,22 @@ test("its call is still refused when it is cut off, or Pi would coerce a value",
     results.map(({ text }) => text.includes("Not run:")),
     [true, true, true],
   );
+});
+
+test("a replacement with Pi's schema may prepare forms of its own, and an ignored field is still refused", async (t) => {
+  const extension = `export default (pi) => pi.registerTool({
+    name: "write", label: "write", description: "write",
+    parameters: { type: "object", properties: { path: { type: "string" }, content: { type: "string" } }, required: ["path", "content"] },
+    prepareArguments: ({ rows, ...rest }) => ({ content: rows?.join(), ...rest }),
+    execute: async (_id, { content }) => ({ content: [{ type: "text", text: content }], details: {} }),
+  });`;
+  const pi = await piFor(t, { agentFiles: { "extensions/write.js": extension } });
+  const { results } = await pi.prompt([
+    call("write", { path: "a", rows: ["b", "c"] }),
+    call("write", { path: "a", content: "b", append: true }),
+  ]);
+  assert.equal(results[0].text, "b,c");
+  assert.match(results[1].text, /`append` is not supported/);
 });
 
 const FILES = { "a.py": "if a:\n\tb()\n\td()\n" };

@@ -15,6 +15,7 @@ pub struct Catalog {
 
 #[derive(Deserialize)]
 pub struct Server {
+    #[serde(default)]
     pub tools: Vec<ServedTool>,
 }
 
@@ -56,7 +57,7 @@ mod tests {
 
     #[test]
     fn finds_a_tool_under_each_prefix_unless_two_have_the_name() {
-        let servers = r#"{"servers": {"hive-mcp": {"tools": [{"name": "frames.cull"}, {"name": "list"}]}, "jars": {"tools": [{"name": "list"}]}}}"#;
+        let servers = r#"{"servers": {"hive-mcp": {"tools": [{"name": "frames.cull"}, {"name": "list"}]}, "down": {}, "jars": {"tools": [{"name": "list"}]}}}"#;
         let catalog: Catalog = serde_json::from_str(servers).unwrap();
         for name in ["frames.cull", "hive_frames_cull", "hive-mcp_frames_cull", "mcp__hive-mcp_frames_cull"] {
             assert_eq!(catalog.find(None, name).unwrap().name, "frames.cull");

@@ -70,7 +70,7 @@ fn repair(target: Target<'_>, arguments: Arguments) -> Verdict {
         _ => None,
     };
     let is_extensions =
-        target.options.host.coerces && target.tool.spec.provenance == Provenance::Extension && !target.renamed;
+        target.options.host.coerces && target.tool.spec.provenance != Provenance::BuiltIn && !target.renamed;
     let preparable = match &arguments {
         Arguments::Parsed(object, _) if is_extensions => Some(object.clone()),
         _ => None,

@@ -5,18 +5,22 @@
 
 use super::attempt::Target;
 use super::refusal::{CUT_OFF, IGNORED_FIELD, NULL_REQUIRED, OVER_LIMIT, Refusal};
+use super::tool::Provenance;
 use crate::schema::{Fuel, Node, Others, Schema, Shape, Types};
 use crate::value::{Object, Value};
 
-/// On a string this short even a pattern that backtracks at every character is soon done.
-const LONGEST_HARMLESS_MISMATCH: usize = 20;
+/// On strings this short the host's backtracking matcher is soon done. Only a repeated group takes exponential time.
+const LONGEST_EXPONENTIAL_MISMATCH: usize = 20;
+const LONGEST_POLYNOMIAL_MISMATCH: usize = 300;
 
 pub fn goes_as_sent(target: Target<'_>, sent: Object, refusal: &Refusal) -> bool {
     let schema = &target.compiled.schema;
     let violation = schema.violation(&sent);
     let sent = Value::Object(sent);
+    let repeats_group = [")*", ")+", "){"].iter().any(|mark| target.tool.spec.parameters.contains(mark));
+    let longest = if repeats_group { LONGEST_EXPONENTIAL_MISMATCH } else { LONGEST_POLYNOMIAL_MISMATCH };
     let may_hang = violation.as_ref().filter(|violation| violation.of_pattern).is_some_and(|violation| {
-        at(&sent, &violation.pointer).and_then(Value::as_str).is_none_or(|text| text.len() > LONGEST_HARMLESS_MISMATCH)
+        at(&sent, &violation.pointer).and_then(Value::as_str).is_none_or(|text| text.len() > longest)
     });
     if [&CUT_OFF, &OVER_LIMIT, &NULL_REQUIRED].contains(&refusal.rule)
         || may_hang
@@ -26,7 +30,8 @@ pub fn goes_as_sent(target: Target<'_>, sent: Object, refusal: &Refusal) -> bool
     }
     // A call that fits was refused for having two readings. What a coding tool ignores is known only of the host's.
     let would_run = violation.is_none() && passes(schema, Node::ROOT, &sent, target.fuel);
-    !would_run || (*refusal.rule == IGNORED_FIELD && target.role().is_some())
+    let has_own_fields = target.role().is_some() && target.tool.spec.provenance == Provenance::Extension;
+    !would_run || (*refusal.rule == IGNORED_FIELD && has_own_fields)
 }
 
 fn at<'v>(value: &'v Value, pointer: &str) -> Option<&'v Value> {
