@@ -75,6 +75,44 @@ test("tools come in OpenAI's, Anthropic's and MCP's shapes", () => {
   assert.throws(() => createToolbox([{ name: "a" }, { parameters }]), /index 1 has no name/);
 });
 
+test("a tool of a provider's own type is unjudged, and a cut description is no obstacle", () => {
+  const mixed = createToolbox([
+    { type: "web_search" },
+    { type: "custom", custom: { name: "sql" } },
+    { type: "bash_20250124", name: "bash" },
+    { type: "custom", name: "write", input_schema: { ...parameters, description: "Writes \ud83d" } },
+  ]);
+  const status = (name, args) => mixed.repairCall({ name, arguments: args }).status;
+  assert.deepEqual([status("sql", "SELECT 1"), status("bash", { restart: true })], ["unjudged", "unjudged"]);
+  assert.equal(status("write", { file_path: "a", content: "b" }), "repaired");
+});
+
+test("calls come in OpenAI's and Anthropic's shapes", () => {
+  const args = { path: "a", content: "b" };
+  for (const call of [
+    { id: "1", type: "function", function: { name: "write", arguments: JSON.stringify(args) } },
+    { id: "1", type: "tool_use", name: "write", input: args },
+  ]) {
+    assert.deepEqual(toolbox.repairCall(call).calls[0].arguments, args);
+    assert.deepEqual(toolbox.repairReply({ calls: [call] }).calls, [
+      { id: "1", name: "write", arguments: args, status: "unchanged", rules: [] },
+    ]);
+  }
+});
+
+test("calls get ids and names without recovery too", () => {
+  const calls = [{ id: "a", name: "" }, { id: "a", name: "write" }, { name: "write" }];
+  const judged = createToolbox([{ name: "write" }], { recovery: false }).repairReply({ calls }).calls;
+  assert.equal(new Set(judged.map(({ id }) => id).filter(Boolean)).size, 3);
+  assert.equal(judged[0].name, "unnamed_tool");
+});
+
+test("think tags stay where the history asks for them", () => {
+  const text = "<think>Two and two.</think>Four.";
+  assert.equal(toolbox.repairReply({ text }).text, "Four.");
+  assert.equal(toolbox.repairReply({ text }, ["Reason inside <think> tags."]).text, text);
+});
+
 test("a leak that is not certain comes back apart from the calls, unless its tool only reads", () => {
   const text =
     'Like this:\n\n<｜DSML｜invoke name="note">\n<｜DSML｜parameter name="path" string="true">a</｜DSML｜parameter>\n</｜DSML｜invoke>';

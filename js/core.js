@@ -16,14 +16,29 @@ const ONLY_REPAIR = {
   disabledRules: [],
 };
 
-/** @param {Core.Tool} given @param {number} index @returns {ListedTool} */
+/** @param {Core.Tool} given @param {number} index @returns {ListedTool[]} */
 function listed(given, index) {
-  /** @type {Partial<Core.PlainTool & Core.AnthropicTool & Core.McpTool>} */
-  const tool = given && "function" in given ? { ...given, ...given.function } : { ...given };
-  if (typeof tool.name !== "string") throw new TypeError(`The tool at index ${index} has no name.`);
-  // OpenAI lets a function without arguments leave its schema out.
-  const schema = tool.parameters ?? tool.input_schema ?? tool.inputSchema ?? { type: "object" };
-  return { name: tool.name, parameters: schemaText(schema), readOnly: tool.readOnly ?? tool.annotations?.readOnlyHint };
+  /** @type {Partial<Core.PlainTool & Core.AnthropicTool & Core.McpTool & { type: string }>} */
+  const tool = { ...given, ...Object(given).function, ...Object(given).custom };
+  const isFunction = (tool.type ?? "function") === "function";
+  if (typeof tool.name !== "string") {
+    if (isFunction) throw new TypeError(`The tool at index ${index} has no name.`);
+    // The provider runs it, and no call names it.
+    return [];
+  }
+  // OpenAI lets a function without arguments leave its schema out. Another type of tool has one that we do not know.
+  const schema =
+    tool.parameters ?? tool.input_schema ?? tool.inputSchema ?? (isFunction ? { type: "object" } : undefined);
+  return [
+    { name: tool.name, parameters: schemaText(schema), readOnly: tool.readOnly ?? tool.annotations?.readOnlyHint },
+  ];
+}
+
+/** @param {Core.AnyCall} given @returns {Core.Call & { id?: string }} the same object, if it is in the plain shape */
+function plain(given) {
+  if ("arguments" in given && given.arguments != null) return /** @type {Core.Call} */ (given);
+  const { id, name, arguments: args, input } = { ...given, ...Object(given).function, ...Object(given).custom };
+  return { id, name, arguments: args ?? input ?? {} };
 }
 
 /** @param {Core.Call} call @returns {Core.RunnableCall} */
@@ -44,11 +59,12 @@ function judged({ call }, sent) {
 /** @type {typeof Core.createToolbox} */
 export function createToolbox(tools, { recovery = true, cwd } = {}) {
   const conversation = new (loadNative().Conversation)("library", { ...ONLY_REPAIR, recovery }, cwd);
-  conversation.setTools(tools.map(listed));
+  conversation.setTools(tools.flatMap(listed));
 
   return {
-    repairCall(call) {
-      const packed = conversation.judgeCall(call.name, call.arguments);
+    repairCall(given) {
+      const call = plain(given);
+      const packed = conversation.judgeCall(call.name ?? "", call.arguments);
       if (packed === null) return { status: "unchanged", calls: [parsed(call)], rules: [] };
       const { name = call.name, arguments: repaired, verdict } = unpack(packed);
       const { status, reason = "", rules } = verdict;
@@ -60,7 +76,7 @@ export function createToolbox(tools, { recovery = true, cwd } = {}) {
 
     repairReply({ reasoning, text, calls, finished = true }, history = []) {
       const prose = [reasoning ?? "", text ?? ""];
-      const sent = calls ?? [];
+      const sent = calls?.map(plain) ?? [];
       /** @type {SentBlock[]} */
       const blocks = [
         ["reasoning", prose[0]],
@@ -69,7 +85,8 @@ export function createToolbox(tools, { recovery = true, cwd } = {}) {
       for (const call of sent) blocks.push(["call", call.id ?? "", call.name ?? "", call.arguments]);
       let packed;
       try {
-        for (const entry of history) conversation.aside(entry);
+        // Any of them may be the user's, which makes the core most careful.
+        for (const entry of history) conversation.prompt(entry);
         packed = conversation.reply(blocks, { route: "", ending: finished ? "finished" : "aborted" });
       } finally {
         conversation.forget();

@@ -42,7 +42,8 @@ export function overwrite(target, fields) {
  */
 export function schemaText(schema) {
   try {
-    return JSON.stringify(schema) ?? "";
+    // A description that was cut in the middle of a character is no JSON to the core.
+    return JSON.stringify(schema, (_key, value) => (typeof value === "string" ? value.toWellFormed() : value)) ?? "";
   } catch {
     return "";
   }

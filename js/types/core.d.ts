@@ -26,7 +26,14 @@ export interface McpTool extends Marked {
   annotations?: { readOnlyHint?: boolean };
 }
 
-export type Tool = PlainTool | OpenAiTool | AnthropicTool | McpTool;
+/** One that the provider defines or runs, or that takes free text. A call to it is "unjudged". */
+export interface SchemalessTool {
+  type: string;
+  name?: string;
+  custom?: { name: string };
+}
+
+export type Tool = PlainTool | OpenAiTool | AnthropicTool | McpTool | SchemalessTool;
 
 export interface ToolboxOptions {
   /** Go beyond argument repair to leaked markup, broken JSON and other harnesses' names. Default: true. */
@@ -40,6 +47,9 @@ export interface Call {
   /** The text as the model sent it, which is best, or its parse. */
   arguments: string | Record<string, unknown>;
 }
+
+/** Plain, OpenAI's, Anthropic's or MCP's. What comes back is always plain. */
+export type AnyCall = { id?: string } & (Call | { function: Call } | { name: string; input?: unknown });
 
 export interface RunnableCall {
   name: string;
@@ -59,7 +69,7 @@ export type Verdict =
 export interface Reply {
   text?: string;
   reasoning?: string;
-  calls?: (Call & { id?: string })[];
+  calls?: AnyCall[];
   /** False if it stopped for length, an error or an abort. Nothing is then repaired or recovered. Default: true. */
   finished?: boolean;
 }
@@ -85,13 +95,13 @@ export interface JudgedReply {
 
 export interface Toolbox {
   /** The call is never modified. An unchanged one comes back as the same object, unless its arguments were text. */
-  repairCall(call: Call): Verdict;
+  repairCall(call: AnyCall): Verdict;
   /** `history` holds the user's messages, files and tool results so far. Markup that repeats one is not run. */
   repairReply(reply: Reply, history?: readonly string[]): JudgedReply;
 }
 
 /**
  * Keep the toolbox for as long as the tools stay the same: each schema is compiled once, on its first call.
- * @throws {Error} when the native addon is missing, or a tool has no name
+ * @throws {Error} when the native addon is missing, or a function has no name
  */
 export function createToolbox(tools: readonly Tool[], options?: ToolboxOptions): Toolbox;
