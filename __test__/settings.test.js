@@ -141,7 +141,9 @@ test("the section and the list of models are read as users write them", async (t
 test("disabledRules switches off single rules and guards, and reports an unknown name", async (t) => {
   const settings = { deepseekTools: { disabledRules: ["wrong-field-name", "Dead_Reply", "leak"] } };
   const pi = await piFor(t, { settings, files });
-  assert.deepEqual(pi.notices, ["pi-deepseek-tools: disabledRules lists leak, which is no rule or guard."]);
+  assert.deepEqual(pi.notices, [
+    "pi-deepseek-tools: disabledRules lists leak, which is no rule or guard that can be off.",
+  ]);
   assert.match(await command(pi, ""), /Switched off +wrong-field-name, dead-reply/);
   assert.equal((await pi.prompt([call("read_file", { path: "notes.md" })])).results[0].isError, false);
   assert.equal(await repairs(pi), false);

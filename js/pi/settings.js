@@ -21,7 +21,7 @@ export function settingsText(path) {
 }
 
 export function ourVariables() {
-  const names = Object.keys(process.env).filter((name) => name.startsWith("PI_DEEPSEEK_TOOLS_"));
+  const names = Object.keys(process.env).filter((name) => name.toUpperCase().startsWith("PI_DEEPSEEK_TOOLS_"));
   return Object.fromEntries(names.map((name) => [name, process.env[name] ?? ""]));
 }
 

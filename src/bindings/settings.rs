@@ -61,7 +61,9 @@ impl Settings {
         #[napi(ts_arg_type = r#""pi" | "opencode" | "dsh""#)] host: String,
         layers: SettingLayers,
     ) -> Result<Self> {
-        let rules: Vec<_> = repair::rule_names().chain(guard::NAMES.iter().copied()).collect();
+        // A call past a limit cannot be handed on as it was sent.
+        let rules = repair::rule_names().filter(|name| *name != repair::OVER_LIMIT.name);
+        let rules: Vec<_> = rules.chain(guard::NAMES.iter().copied()).collect();
         Ok(Self(settings::Settings::resolve(serde_json::from_value(host.into())?, &layers.into(), &rules)))
     }
 

@@ -1,6 +1,6 @@
 //! Finds what a configuration gives for each setting, in the ways that each host's users write it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -48,6 +48,25 @@ impl Configuration {
                     options.into_iter().for_each(|(name, value)| configuration.take_option(host, &name, value));
                 }
                 _ => configuration.notices.push("The options must be an object.".into()),
+            }
+        }
+        configuration
+    }
+
+    /// The variables that are set and have our prefix.
+    pub fn of_variables(host: HostName, variables: &HashMap<String, String>) -> Self {
+        let mut configuration = Self::default();
+        for (name, value) in variables.iter().collect::<BTreeMap<_, _>>() {
+            match find(host, &name.to_ascii_uppercase()) {
+                _ if value.trim().is_empty() => {}
+                Some(setting) => {
+                    configuration.given.push(Given {
+                        key: setting.key,
+                        name: label(name),
+                        value: value.as_str().into(),
+                    });
+                }
+                None => configuration.notices.push(format!("{} is not a setting.", label(name))),
             }
         }
         configuration

@@ -75,10 +75,10 @@ pub struct Settings {
 impl Settings {
     /// `rule_names` are the rules and guards that `disabledRules` may name.
     pub fn resolve(host: HostName, layers: &Layers, rule_names: &[&'static str]) -> Self {
-        let mut merged = Configuration::read(host, &layers.merged);
-        let mut notices = std::mem::take(&mut merged.notices);
-        let sources =
-            Sources { host, variables: &layers.variables, merged, user: Configuration::read(host, &layers.user) };
+        let merged = Configuration::read(host, &layers.merged);
+        let variables = Configuration::of_variables(host, &layers.variables);
+        let mut notices = [&variables.notices[..], &merged.notices].concat();
+        let sources = Sources { host, variables, merged, user: Configuration::read(host, &layers.user) };
         let entries = settings_of(host).map(|setting| sources.resolve(setting, &mut notices)).collect();
         let mut settings =
             Self { host, entries, notices, scope: Scope::default(), disabled_rules: Vec::new(), services: Vec::new() };
@@ -120,7 +120,8 @@ impl Settings {
                 None => {
                     // No rule's name has a digit, and keys do.
                     let name = if name.contains(|c: char| c.is_ascii_digit()) { "a name".into() } else { label(name) };
-                    self.notices.push(format!("disabledRules lists {name}, which is no rule or guard."));
+                    self.notices
+                        .push(format!("disabledRules lists {name}, which is no rule or guard that can be off."));
                 }
             }
         }
@@ -170,17 +171,17 @@ fn listed(key: &str) -> &'static Setting {
     TABLE.iter().find(|setting| setting.key == key).expect("the setting is in the table")
 }
 
-struct Sources<'a> {
+struct Sources {
     host: HostName,
-    variables: &'a HashMap<String, String>,
+    variables: Configuration,
     merged: Configuration,
     user: Configuration,
 }
 
-impl Sources<'_> {
+impl Sources {
     fn resolve(&self, setting: &'static Setting, notices: &mut Vec<String>) -> Entry {
-        let (key, name) = (setting.key, setting.variable());
-        let variable = self.variables.get(&name).map(|text| Given { key, name, value: text.as_str().into() });
+        let key = setting.key;
+        let variable = self.variables.of(key).next_back();
         let is_the_users = |given: &&Given| self.user.of(key).any(|own| own.value == given.value);
         let mut project = self.merged.of(key).rfind(|given| !is_the_users(given));
         // Pi lays a project's keys over the user's. The other hosts choose which options reach a plugin.
@@ -189,8 +190,7 @@ impl Sources<'_> {
             notices.push(format!("{name} is ignored in a project's settings. Set it in your own."));
         }
 
-        for (source, given) in [(Source::Variable, variable.as_ref()), (Source::Project, project), (Source::User, user)]
-        {
+        for (source, given) in [(Source::Variable, variable), (Source::Project, project), (Source::User, user)] {
             let Some(Given { name, value, .. }) = given else { continue };
             match setting.value_type.parse(value) {
                 Ok(None) => {}

@@ -34,7 +34,7 @@ impl Settings {
     /// Puts a model in or out of the user's scope. `now` holds the files as they are now, with the project's alone as
     /// `merged`: another Pi may have changed the user's, and a project's list that equals the user's still overrides it.
     pub fn switch_model(&mut self, provider: &str, model: &str, on: bool, now: &Layers) -> Switched {
-        let is_in_variable = now.variables.get(&self.name("models")).is_some_and(|list| !list.trim().is_empty());
+        let is_in_variable = Configuration::of_variables(self.host, &now.variables).of("models").next().is_some();
         let source = match self.source("models") {
             _ if is_in_variable => Source::Variable,
             _ if scope_in(&now.merged) != Ok(None) => Source::Project,

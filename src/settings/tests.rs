@@ -35,6 +35,14 @@ fn the_strongest_layer_that_is_set_wins() {
 }
 
 #[test]
+fn a_variable_is_read_in_any_case_style_or_gets_a_notice() {
+    let variables = [("runguard", "0"), ("MODEL", "deepseek"), ("UNSET", " ")];
+    let settings = layered(HostName::Pi, &variables, &Value::Null, &Value::Null);
+    assert!(!settings.switch("runGuard"));
+    assert_eq!(settings.notices, ["PI_DEEPSEEK_TOOLS_MODEL is not a setting."]);
+}
+
+#[test]
 fn a_bad_value_or_name_gives_one_notice_and_the_default() {
     let pi = layered(HostName::Pi, &[("RECOVERY", "maybe")], &json!({"recovry": 0}), &Value::Null);
     assert!(pi.switch("recovery"));
@@ -122,7 +130,8 @@ fn disabled_rules_are_known_names_in_any_case_style() {
     assert_eq!(settings.disabled_rules, ["dead-reply", "leaked-call"]);
     assert_eq!(
         settings.notices,
-        ["leak", "a name"].map(|name| format!("disabledRules lists {name}, which is no rule or guard."))
+        ["leak", "a name"]
+            .map(|name| format!("disabledRules lists {name}, which is no rule or guard that can be off."))
     );
 }
 
