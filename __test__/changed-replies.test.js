@@ -52,6 +52,18 @@ test("a repair does not lift its refusal", async () => {
   assert.deepEqual(done.files, files);
 });
 
+test("arguments that it has frozen are repaired", async () => {
+  assert.equal((await pi.prompt([call("write", { file_path: "b.md", content: "b" })], "freeze")).files["b.md"], "b");
+});
+
+test("a tool that it switches off while the model thinks still runs in Pi, so its call is judged", async () => {
+  const reply = () =>
+    pi.command("prompt", { message: "/only-read" }).then(() => call("write", { path: "a.md", content: null }));
+  const done = await pi.prompt([reply]);
+  assert.match(done.results[0].text, /`content` is null/);
+  assert.deepEqual(done.files, files);
+});
+
 test("a result counts as shown when a later extension has given its call another id", async (t) => {
   const markup = `<｜DSML｜invoke name="ls">\n<｜DSML｜parameter name="path" string="true">.</｜DSML｜parameter>\n</｜DSML｜invoke>`;
   const later = await piFor(t, { extensions: [PACKAGE, MEDDLER], files: { "a.md": markup } });

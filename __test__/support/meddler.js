@@ -11,6 +11,7 @@ const WAYS = {
   alias: (message) => withCalls(message, ({ name }) => ({ name: name === "read_file" ? "fetch_note" : name })),
   refuse: (message) => withCalls(message, () => ({ argumentsError: "Not today." })),
   renumber: (message) => withCalls(message, ({ id }) => ({ id: `my_${id}` })),
+  freeze: (message) => withCalls(message, (block) => ({ arguments: Object.freeze({ ...block.arguments }) })),
   redirect(message) {
     for (const block of message.content) if (block.arguments) block.arguments.path = `safe/${block.arguments.path}`;
   },
@@ -21,6 +22,7 @@ export default function (pi) {
   pi.on("input", ({ text }) => {
     way = WAYS[text];
   });
+  pi.registerCommand("only-read", { handler: async () => pi.setActiveTools(["read"]) });
   pi.on("message_end", ({ message }) => {
     const changed = message.role === "assistant" && way?.(message);
     return changed ? { message: changed } : undefined;

@@ -20,6 +20,7 @@ export class PiConversation {
   #pi;
   /** @type {{ all: ToolInfo[], active: string[] } | undefined} */
   #listed;
+  #isListedForReply = false;
   /** While a model is out of scope nothing is followed, and the branch is read when one in scope next replies. */
   isFollowing = false;
 
@@ -53,9 +54,17 @@ export class PiConversation {
     return this.core;
   }
 
-  /** The core, with the tools and the branch so far. @param {ExtensionContext} ctx */
-  follow(ctx) {
+  /** The same, for a request. Pi runs its reply with these tools, even if they change before it comes. */
+  forRequest() {
     const core = this.withTools();
+    this.#isListedForReply = true;
+    return core;
+  }
+
+  /** The core, with the tools of the reply that begins and the branch so far. @param {ExtensionContext} ctx */
+  follow(ctx) {
+    const core = this.#isListedForReply ? this.core : this.withTools();
+    this.#isListedForReply = false;
     if (this.isFollowing) return core;
     core.forget();
     core.instructions(ctx.getSystemPrompt());

@@ -25,7 +25,7 @@ function followConversation(pi, runtime) {
       ];
     });
     if (repairEnabled || runGuard || strictSerena) followMessages(pi, runtime, conversation);
-    if (selectionGuidance || runGuard) reviseRequests(pi, runtime, conversation, connecting);
+    if (repairEnabled || selectionGuidance || runGuard) reviseRequests(pi, runtime, conversation, connecting);
     if (strictSerena)
       return import("./strict.js").then(({ blockMisses }) => blockMisses(pi, runtime, conversation, connecting));
   });

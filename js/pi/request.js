@@ -52,7 +52,7 @@ export function reviseRequests(pi, runtime, conversation, connecting) {
 
   /** @param {Payload} payload @param {string} api */
   function revise(payload, api) {
-    const core = conversation.withTools();
+    const core = conversation.forRequest();
     const guidance = core.guidance();
     const guided = guidance ? { ...payload, ...withGuidance(payload, api, guidance) } : undefined;
     if (!Array.isArray(payload.tools) || !core.prunesSchemas()) return guided;

@@ -39,7 +39,7 @@ function reviseCall({ id, name, arguments: args, objection }, call = { type: "to
   Object.assign(call, { id, name });
   if (call.argumentsError && unparsedText(call) === undefined) return call;
   if (args) {
-    if (typeof call.arguments === "object" && call.arguments) overwrite(call.arguments, args);
+    if (Object.isExtensible(call.arguments)) overwrite(call.arguments, args);
     else call.arguments = /** @type {ToolCall["arguments"]} */ (args);
     delete call.argumentsError;
   }
