@@ -13,7 +13,11 @@ const tool = (properties, more) => ({ tools: [{ name: "t", parameters: { type: "
 
 let pi;
 before(async () => {
-  pi = await startPi({ env: { NODE_OPTIONS: "--max-old-space-size=512", PI_DEEPSEEK_TOOLS_STRICT_SERENA: "1" } });
+  pi = await startPi({
+    env: { NODE_OPTIONS: "--max-old-space-size=512", PI_DEEPSEEK_TOOLS_STRICT_SERENA: "1" },
+    // That guard would end the long replies before any parser saw them.
+    settings: { deepseekTools: { disabledRules: "endless-repetition" } },
+  });
 });
 after(() => pi.stop());
 
