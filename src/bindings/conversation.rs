@@ -166,7 +166,8 @@ impl Conversation {
             Either::A(text) => Some(text),
             Either::B(number) => Some(number.to_string()),
         };
-        let strict::Redirection { rule, reason } = self.0.redirect(&strict::Call { tool: &tool, field: &field })?;
+        let strict::Redirection { rule, reason } =
+            self.0.redirect(&strict::PendingCall { tool: &tool, field: &field })?;
         Some(Redirection { rule, reason })
     }
 

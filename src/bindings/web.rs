@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::settings::Settings;
-use crate::web::{self, Client, Keys, Options, Provenance, Service, StepEnding, Tool, WebRun, WebStep};
+use crate::web::{self, Client, Keys, Provenance, Service, ServiceOptions, ServiceTool, StepEnding, WebRun, WebStep};
 
 #[napi(string_enum = "lowercase")]
 pub enum WebService {
@@ -128,7 +128,7 @@ pub struct WebClient(Rc<Client>);
 impl WebClient {
     #[napi(constructor, catch_unwind)]
     pub fn new(settings: &Settings, log_folder: String) -> Self {
-        Self(Rc::new(Client::new(Options::new(settings.0.clone()), Path::new(&log_folder))))
+        Self(Rc::new(Client::new(ServiceOptions::new(settings.0.clone()), Path::new(&log_folder))))
     }
 
     /// One of the web tools' switches.
@@ -144,7 +144,7 @@ impl WebClient {
 
     #[napi(catch_unwind)]
     pub fn tools(&self) -> Vec<WebTool> {
-        let describe = |tool: Tool| WebTool {
+        let describe = |tool: ServiceTool| WebTool {
             name: tool.name().into(),
             service: if tool.service() == Service::Zhihu { WebService::Zhihu } else { WebService::DeepSeek },
             description: tool.description(),
@@ -187,7 +187,7 @@ impl WebClient {
 
     #[napi(catch_unwind)]
     pub fn start(&self, tool: String, arguments_json: String, keys: WebKeys) -> Result<WebCall> {
-        let tool = Tool::named(&tool).ok_or_else(|| Error::from_reason("no such web tool"))?;
+        let tool = ServiceTool::named(&tool).ok_or_else(|| Error::from_reason("no such web tool"))?;
         Ok(WebCall { run: WebRun::new(Rc::clone(&self.0), tool, &arguments_json, &keys.into()), tool })
     }
 }
@@ -195,7 +195,7 @@ impl WebClient {
 #[napi]
 pub struct WebCall {
     run: WebRun,
-    tool: Tool,
+    tool: ServiceTool,
 }
 
 #[napi]
@@ -221,10 +221,10 @@ impl WebCall {
                 WebInstruction::Send { url, method: method.into(), headers, body, timeout_ms }
             }
             WebStep::Done { output: web::Output { text, data, outline, .. }, billed } => {
-                let sources = if self.tool == Tool::Provider { Vec::deserialize(&data)? } else { Vec::new() };
+                let sources = if self.tool == ServiceTool::Provider { Vec::deserialize(&data)? } else { Vec::new() };
                 WebInstruction::Done { output: WebOutput { text, data, outline, sources }, billed }
             }
-            WebStep::Failed { failure: web::Failure { kind, message, hint, .. }, text, billed } => {
+            WebStep::Failed { failure: web::ServiceFailure { kind, message, hint, .. }, text, billed } => {
                 let failure = WebFailure { kind: <&str>::from(kind).into(), message, hint };
                 WebInstruction::Failed { failure, text, billed }
             }

@@ -20,7 +20,7 @@ pub struct OpenCall {
 #[derive(Default)]
 pub struct Memory {
     pub history: History,
-    pub strict: strict::History,
+    pub strict: strict::Navigation,
     pub ids: Ids,
     pub open: VecDeque<OpenCall>,
     /// What the model has been asked about since its latest reply.
@@ -64,7 +64,7 @@ impl Memory {
 
     pub fn tell_strict_mode(&mut self, id: &str, tool: &str, arguments: &Object) {
         let field = |name: &str| arguments.get(name)?.as_str().map(String::from);
-        self.strict.add_call(id, &strict::Call { tool, field: &field });
+        self.strict.add_call(id, &strict::PendingCall { tool, field: &field });
     }
 
     pub fn ask_about(&mut self, sent_name: &str, verdict: &Verdict) {

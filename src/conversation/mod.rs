@@ -164,9 +164,9 @@ impl Conversation {
     }
 
     /// Strict mode's answer to a call that is about to run.
-    pub fn redirect(&self, call: &strict::Call) -> Option<strict::Redirection> {
+    pub fn redirect(&self, call: &strict::PendingCall) -> Option<strict::Redirection> {
         let project = self.project.as_ref().filter(|_| self.features.strict)?;
-        strict::Situation { toolset: self.tools.toolset(), project, history: &self.memory.strict }.judge(call)
+        strict::StrictMode { toolset: self.tools.toolset(), project, history: &self.memory.strict }.judge(call)
     }
 
     fn options(&self) -> Options<'_> {

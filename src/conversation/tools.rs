@@ -63,7 +63,7 @@ impl Tools {
     }
 
     pub fn toolset(&self) -> &Toolset {
-        let describe = |tool: &ListedTool| serena::Tool {
+        let describe = |tool: &ListedTool| serena::KnownTool {
             name: tool.name.clone(),
             description: tool.description.clone(),
             fields: properties(&parse(&tool.parameters)).map(|(name, _)| name.clone()).collect(),

@@ -17,7 +17,7 @@ const READING_TOOLS: [&str; 7] =
     ["read_image", "web_search", "web_fetch", "lsp", "job_list", "get_goal", "list_agents"];
 
 fn only_reads(tool: &str) -> bool {
-    READING_TOOLS.contains(&tool) || crate::web::Tool::named(tool).is_some()
+    READING_TOOLS.contains(&tool) || crate::web::ServiceTool::named(tool).is_some()
 }
 
 fn mishap(tool: &str, error: &str) -> Option<Mishap> {

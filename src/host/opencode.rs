@@ -8,7 +8,7 @@ pub static OPENCODE: Host = Host { name: "opencode", mishap, only_reads, ..UNKNO
 const READING_TOOLS: [&str; 3] = ["webfetch", "websearch", "skill"];
 
 fn only_reads(tool: &str) -> bool {
-    READING_TOOLS.contains(&tool) || crate::web::Tool::named(tool).is_some()
+    READING_TOOLS.contains(&tool) || crate::web::ServiceTool::named(tool).is_some()
 }
 
 fn mishap(tool: &str, error: &str) -> Option<Mishap> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::mentions_serena;
-use super::{Exposure, FIND_SYMBOL, NAVIGATION, OVERVIEW, REFERENCES, REPL, Route, Serena, Tool, Toolset};
+use super::{Exposure, FIND_SYMBOL, KnownTool, NAVIGATION, OVERVIEW, REFERENCES, REPL, Route, Serena, Toolset};
 
 /// Providers reject longer tool names.
 const LONGEST_NAME: usize = 64;
@@ -26,7 +26,7 @@ pub(super) fn is_distinctive(own: &str) -> bool {
     [OVERVIEW, REFERENCES, REPL].contains(&own)
 }
 
-fn is_serenas(tool: &Tool, own: &str) -> bool {
+fn is_serenas(tool: &KnownTool, own: &str) -> bool {
     let takes = |start: &str| tool.fields.iter().any(|field| field.starts_with(start));
     mentions_serena(&tool.name)
         || (own == FIND_SYMBOL && takes("name_path"))
@@ -34,7 +34,7 @@ fn is_serenas(tool: &Tool, own: &str) -> bool {
 }
 
 /// Goes by exposure before activity, so that the guidance stays as it is when `tool_search` loads a tool.
-fn route(tool: &Tool, toolset: &Toolset) -> Option<Route> {
+fn route(tool: &KnownTool, toolset: &Toolset) -> Option<Route> {
     let script = toolset.is_active("codemode").then_some(Route::Script);
     let search = toolset.is_active("tool_search").then_some(Route::Search);
     let direct = tool.active.then_some(Route::Direct);

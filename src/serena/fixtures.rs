@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Exposure, Tool, Toolset};
+use super::{Exposure, KnownTool, Toolset};
 
 pub const BUILT_IN: &str = "read bash edit write grep find ls";
 
@@ -20,7 +20,7 @@ pub const CONNECTIONS: [&str; 9] = [
 ];
 
 /// Reads `name`, `name(field)`, `name@codemode`, `name@deferred`, `name@off` and `mcp:server,server`.
-pub fn tools(list: &str) -> Vec<Tool> {
+pub fn tools(list: &str) -> Vec<KnownTool> {
     let tool = |word: &str| {
         let (word, state) = word.split_once('@').unwrap_or((word, ""));
         let (word, servers) = word.split_once(':').unwrap_or((word, ""));
@@ -28,7 +28,7 @@ pub fn tools(list: &str) -> Vec<Tool> {
             "read" | "ls" | "grep" | "find" => (word, "path,offset,limit,pattern,glob,ignoreCase,literal,context"),
             _ => (word, ""),
         });
-        Tool {
+        KnownTool {
             name: name.into(),
             description: format!("Servers: {servers}"),
             fields: fields.split_terminator(',').map(String::from).collect(),

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 
 pub use connecting::{configured_servers, patience_ms};
 pub use project::source_path;
-pub use toolset::{Exposure, Tool, Toolset};
+pub use toolset::{Exposure, KnownTool, Toolset};
 
 const OVERVIEW: &str = "get_symbols_overview";
 const FIND_SYMBOL: &str = "find_symbol";

@@ -16,7 +16,7 @@ pub enum Exposure {
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Tool {
+pub struct KnownTool {
     pub name: String,
     pub description: String,
     /// The names of its parameters.
@@ -27,14 +27,14 @@ pub struct Tool {
 
 #[derive(Debug)]
 pub struct Toolset {
-    pub(super) tools: Vec<Tool>,
+    pub(super) tools: Vec<KnownTool>,
     scripts_only: bool,
     serena: Option<Serena>,
 }
 
 impl Toolset {
     /// With `scripts_only`, an active `codemode` hides the other tools from the model. `agent_dir` is Pi's own folder.
-    pub fn new(tools: Vec<Tool>, scripts_only: bool, agent_dir: &Path) -> Self {
+    pub fn new(tools: Vec<KnownTool>, scripts_only: bool, agent_dir: &Path) -> Self {
         let mut toolset = Self { tools, scripts_only, serena: None };
         let candidates = discovery::registered(&toolset).into_iter().chain(adapter::proxied(&toolset, agent_dir));
         // The prefix settles ties, so that the order of registration cannot change the guidance.
@@ -56,7 +56,7 @@ impl Toolset {
         GATEWAYS.iter().any(|name| self.is_active(name))
     }
 
-    pub(super) fn get(&self, name: &str) -> Option<&Tool> {
+    pub(super) fn get(&self, name: &str) -> Option<&KnownTool> {
         self.tools.iter().find(|tool| tool.name == name)
     }
 

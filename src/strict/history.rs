@@ -2,14 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{BLOCK_MARK, Call};
+use super::{BLOCK_MARK, PendingCall};
 use crate::serena::Serena;
 
 /// The fields in which a call of pi-mcp-adapter's `mcp` names a tool or a server.
 const GATEWAY_FIELDS: [&str; 5] = ["tool", "server", "connect", "describe", "instructions"];
 
 #[derive(Debug, Default)]
-pub struct History {
+pub struct Navigation {
     /// Names only: which of them are Serena's may not be known until its server has connected.
     called: HashSet<String>,
     /// The identities of the latest reply's calls, by call id.
@@ -18,14 +18,14 @@ pub struct History {
     blocked_earlier: HashSet<String>,
 }
 
-impl History {
+impl Navigation {
     pub fn start_reply(&mut self) {
         self.latest.clear();
         self.blocked_earlier.extend(self.blocked_in_latest.drain(..));
     }
 
     /// A call of the latest reply, or one that its scripts made.
-    pub fn add_call(&mut self, id: &str, call: &Call) {
+    pub fn add_call(&mut self, id: &str, call: &PendingCall) {
         self.called.insert(call.tool.into());
         match call.tool {
             "mcp" => self.called.extend(GATEWAY_FIELDS.into_iter().filter_map(call.field)),

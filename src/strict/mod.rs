@@ -6,7 +6,7 @@ mod options;
 mod pattern;
 pub mod shell;
 
-pub use history::History;
+pub use history::Navigation;
 
 use crate::project::Project;
 use crate::serena::{self, Suggestion, Toolset};
@@ -14,13 +14,13 @@ use crate::serena::{self, Suggestion, Toolset};
 /// Starts every block, and tells a block from other errors when a conversation is read back.
 const BLOCK_MARK: &str = "Blocked by strict mode:";
 
-pub struct Call<'a> {
+pub struct PendingCall<'a> {
     pub tool: &'a str,
     /// An argument as text, if it is a string or a number.
     pub field: &'a dyn Fn(&str) -> Option<String>,
 }
 
-impl Call<'_> {
+impl PendingCall<'_> {
     /// What stays the same when a call is repeated. `None` for the tools that are never blocked.
     fn identity(&self) -> Option<String> {
         match self.tool {
@@ -38,15 +38,15 @@ pub struct Redirection {
     pub reason: String,
 }
 
-pub struct Situation<'a> {
+pub struct StrictMode<'a> {
     pub toolset: &'a Toolset,
     pub project: &'a Project,
-    pub history: &'a History,
+    pub history: &'a Navigation,
 }
 
-impl Situation<'_> {
+impl StrictMode<'_> {
     /// Judges a repaired call that the model made itself.
-    pub fn judge(&self, call: &Call) -> Option<Redirection> {
+    pub fn judge(&self, call: &PendingCall) -> Option<Redirection> {
         if self.history.has_blocked(&call.identity()?) {
             return None;
         }
@@ -99,14 +99,14 @@ mod tests {
     use super::*;
     use crate::serena::fixtures::{BUILT_IN, folder, toolset};
 
-    fn with_call<T>(tool: &str, arguments: &Value, action: impl FnOnce(&Call) -> T) -> T {
+    fn with_call<T>(tool: &str, arguments: &Value, action: impl FnOnce(&PendingCall) -> T) -> T {
         let field = |name: &str| arguments.get(name).map(|value| value.as_str().unwrap_or("1").to_owned());
-        action(&Call { tool, field: &field })
+        action(&PendingCall { tool, field: &field })
     }
 
-    fn judge(tools: &str, history: &History, tool: &str, arguments: &Value) -> Option<String> {
+    fn judge(tools: &str, history: &Navigation, tool: &str, arguments: &Value) -> Option<String> {
         let folder = folder(&[("app.py", "")]);
-        let situation = Situation { toolset: &toolset(tools), project: &Project::new(folder.path()), history };
+        let situation = StrictMode { toolset: &toolset(tools), project: &Project::new(folder.path()), history };
         with_call(tool, arguments, |call| situation.judge(call)).map(|block| block.reason)
     }
 
@@ -120,13 +120,13 @@ mod tests {
             ("bash", json!({"command": "head app.py"})),
             ("bash", json!({"command": "rg x"})),
         ]
-        .map(|(tool, arguments)| judge(WITH_SERENA, &History::default(), tool, &arguments).unwrap());
+        .map(|(tool, arguments)| judge(WITH_SERENA, &Navigation::default(), tool, &arguments).unwrap());
         insta::assert_snapshot!(reasons.join("\n\n"));
     }
 
     #[test]
     fn nothing_is_blocked_without_a_call_that_works() {
-        let (history, read, search) = (History::default(), json!({"path": "app.py"}), json!({"command": "rg x"}));
+        let (history, read, search) = (Navigation::default(), json!({"path": "app.py"}), json!({"command": "rg x"}));
         assert_eq!(judge(BUILT_IN, &history, "read", &read), None);
         assert_eq!(judge("read serena_find_referencing_symbols", &history, "read", &read), None);
         assert_eq!(judge("bash grep(query)", &history, "bash", &search), None);
@@ -142,7 +142,7 @@ mod tests {
             ("codemode", json!({"code": "await tools.read({path: '.serena/project.yml'})"}), false),
             ("mcp", json!({"tool": "docs_search"}), false),
         ] {
-            let mut history = History::default();
+            let mut history = Navigation::default();
             with_call(tool, &arguments, |call| history.add_call("1", call));
             let block = judge(WITH_SERENA, &history, "read", &json!({"path": "app.py"}));
             assert_eq!(block.is_none(), unlocks, "{arguments}");

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::Deserialize;
 use url::Url;
 
-use super::{Options, Service};
+use super::{Service, ServiceOptions};
 
 /// What shows who chose an address, for a host that does not tell a plugin where its options came from.
 #[derive(Default, Deserialize)]
@@ -19,7 +19,7 @@ pub struct Provenance {
 }
 
 impl Provenance {
-    pub(super) fn allows(&self, service: Service, options: &Options, key: &str) -> bool {
+    pub(super) fn allows(&self, service: Service, options: &ServiceOptions, key: &str) -> bool {
         let setting = service.option("BaseUrl");
         let address = options.text(&setting);
         let default = options.entry(&setting).map(|entry| entry.setting.value_type.default_value()).unwrap_or_default();
@@ -48,7 +48,8 @@ mod tests {
     const ADDRESS: &str = "https://gateway.example/a";
 
     fn allows(address: Option<&str>, provenance: Value) -> bool {
-        let options = Options::read(HostName::OpenCode, &json!({"baseURL": address, "zhihu": {"baseUrl": address}}));
+        let options =
+            ServiceOptions::read(HostName::OpenCode, &json!({"baseURL": address, "zhihu": {"baseUrl": address}}));
         let provenance: Provenance = serde_json::from_value(provenance).unwrap();
         let [deepseek, zhihu] = Service::ALL.map(|service| provenance.allows(service, &options, "sk-1"));
         assert_eq!(deepseek, zhihu);

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::failure::Failure;
+use super::failure::ServiceFailure;
 use crate::text::label;
 
 const LARGEST: usize = 64 * 1024;
@@ -12,27 +12,31 @@ pub struct Arguments(Map<String, Value>);
 
 impl Arguments {
     /// Text is trimmed, and a null or blank value counts as absent.
-    pub fn read(json: &str, schema: &Value) -> Result<Self, Failure> {
+    pub fn read(json: &str, schema: &Value) -> Result<Self, ServiceFailure> {
         if json.len() > LARGEST {
-            return Err(Failure::param(format!("The arguments exceed {} KiB.", LARGEST / 1024)));
+            return Err(ServiceFailure::param(format!("The arguments exceed {} KiB.", LARGEST / 1024)));
         }
         let given: Map<String, Value> =
-            serde_json::from_str(json).map_err(|_| Failure::param("The arguments must be one JSON object."))?;
+            serde_json::from_str(json).map_err(|_| ServiceFailure::param("The arguments must be one JSON object."))?;
         let properties = schema["properties"].as_object().expect("a tool has properties");
         let mut arguments = Map::new();
         for (name, value) in given {
             let Some(property) = properties.get(&name) else {
                 let known = properties.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
-                return Err(Failure::param(format!("Unknown parameter {}. The parameters are {known}.", label(&name))));
+                return Err(ServiceFailure::param(format!(
+                    "Unknown parameter {}. The parameters are {known}.",
+                    label(&name)
+                )));
             };
             let value = value.as_str().map(|text| text.trim().into()).unwrap_or(value);
             if !value.is_null() && value != "" {
-                check(&value, property).map_err(|expected| Failure::param(format!("{name} must be {expected}.")))?;
+                check(&value, property)
+                    .map_err(|expected| ServiceFailure::param(format!("{name} must be {expected}.")))?;
                 arguments.insert(name, value);
             }
         }
         match schema["required"][0].as_str().filter(|name| !arguments.contains_key(*name)) {
-            Some(name) => Err(Failure::param(format!("{name} is required and must not be blank."))),
+            Some(name) => Err(ServiceFailure::param(format!("{name} is required and must not be blank."))),
             None => Ok(Self(arguments)),
         }
     }
@@ -76,10 +80,10 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::web::{HostName, Options, Tool};
+    use crate::web::{HostName, ServiceOptions, ServiceTool};
 
-    fn read(json: &str) -> Result<Arguments, Failure> {
-        Arguments::read(json, &Tool::ZhihuSearch.parameters(&Options::read(HostName::Dsh, &Value::Null)))
+    fn read(json: &str) -> Result<Arguments, ServiceFailure> {
+        Arguments::read(json, &ServiceTool::ZhihuSearch.parameters(&ServiceOptions::read(HostName::Dsh, &Value::Null)))
     }
 
     #[test]

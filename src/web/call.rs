@@ -11,12 +11,12 @@ use url::Url;
 use super::arguments::Arguments;
 use super::clean::{one_line, shorten};
 use super::exchange::{Exchange, Output};
-use super::failure::{Failure, FailureKind};
+use super::failure::{FailureKind, ServiceFailure};
 use super::key::{self, Key, Keys};
 use super::log::preview;
 use super::pace::Ticket;
 use super::stream::AnswerStream;
-use super::{Client, Service, Tool, deepseek, retry, zhida, zhihu};
+use super::{Client, Service, ServiceTool, deepseek, retry, zhida, zhihu};
 
 const LARGEST_BODY: usize = 8 << 20;
 
@@ -37,7 +37,7 @@ pub enum WebStep {
         billed: bool,
     },
     Failed {
-        failure: Failure,
+        failure: ServiceFailure,
         text: String,
         billed: bool,
     },
@@ -72,8 +72,8 @@ struct Response {
 
 pub struct WebRun {
     client: Rc<Client>,
-    tool: Tool,
-    plan: Result<Rc<Plan>, Failure>,
+    tool: ServiceTool,
+    plan: Result<Rc<Plan>, ServiceFailure>,
     started: Instant,
     attempts: u32,
     ticket: Option<Ticket>,
@@ -83,20 +83,20 @@ pub struct WebRun {
 }
 
 impl Plan {
-    fn new(client: &Client, tool: Tool, arguments: &str, keys: &Keys) -> Result<Self, Failure> {
+    fn new(client: &Client, tool: ServiceTool, arguments: &str, keys: &Keys) -> Result<Self, ServiceFailure> {
         let options = &client.options;
         let schema = tool.parameters(options);
         let arguments = Arguments::read(arguments, &schema)?;
         let asked = arguments.required(schema["required"][0].as_str().unwrap_or_default()).into();
         let exchange = match tool {
-            Tool::Search | Tool::Provider => deepseek::search(tool, &arguments, options)?,
-            Tool::Fetch => deepseek::fetch(&arguments, options)?,
-            Tool::ZhihuSearch => zhihu::search(&arguments)?,
-            Tool::GlobalSearch => zhihu::global_search(&arguments)?,
-            Tool::Zhida => zhida::ask(&arguments),
+            ServiceTool::Search | ServiceTool::Provider => deepseek::search(tool, &arguments, options)?,
+            ServiceTool::Fetch => deepseek::fetch(&arguments, options)?,
+            ServiceTool::ZhihuSearch => zhihu::search(&arguments)?,
+            ServiceTool::GlobalSearch => zhihu::global_search(&arguments)?,
+            ServiceTool::Zhida => zhida::ask(&arguments),
         };
         let base_url =
-            options.base_url(tool.service()).map_err(|fault| Failure::new(FailureKind::Unknown, fault, ""))?;
+            options.base_url(tool.service()).map_err(|fault| ServiceFailure::new(FailureKind::Unknown, fault, ""))?;
         Ok(Self { url: base_url + &exchange.target, key: key::choose(tool.service(), options, keys)?, exchange, asked })
     }
 
@@ -109,7 +109,7 @@ impl Plan {
 
 impl WebRun {
     /// `arguments` is JSON text.
-    pub fn new(client: Rc<Client>, tool: Tool, arguments: &str, keys: &Keys) -> Self {
+    pub fn new(client: Rc<Client>, tool: ServiceTool, arguments: &str, keys: &Keys) -> Self {
         let plan = Plan::new(&client, tool, arguments, keys).map(Rc::new);
         Self { client, tool, plan, started: Instant::now(), attempts: 0, ticket: None, response: None, billed: false }
     }
@@ -118,7 +118,8 @@ impl WebRun {
     /// its normal form too, so that another spelling does not pass a rule for its site.
     pub fn resources(&self) -> Vec<String> {
         let Ok(plan) = &self.plan else { return Vec::new() };
-        let normal = Url::parse(&plan.asked).ok().filter(|url| self.tool == Tool::Fetch && url.as_str() != plan.asked);
+        let normal =
+            Url::parse(&plan.asked).ok().filter(|url| self.tool == ServiceTool::Fetch && url.as_str() != plan.asked);
         [plan.asked.clone()].into_iter().chain(normal.map(String::from)).collect()
     }
 
@@ -128,7 +129,7 @@ impl WebRun {
         self.billed |= response.as_ref().is_some_and(|response| response.stream.has_content());
         let outcome = match (self.plan.clone(), response) {
             _ if ending == StepEnding::Cancelled => {
-                Err(Failure::new(FailureKind::Aborted, "The call was cancelled.", ""))
+                Err(ServiceFailure::new(FailureKind::Aborted, "The call was cancelled.", ""))
             }
             (Err(failure), _) => Err(failure),
             (Ok(plan), None) => self.begin_attempt(&plan),
@@ -155,7 +156,7 @@ impl WebRun {
             return false;
         }
         response.body.extend(bytes);
-        if self.tool == Tool::Zhida {
+        if self.tool == ServiceTool::Zhida {
             response.stream.read(bytes);
         }
         !response.stream.has_ended()
@@ -166,7 +167,7 @@ impl WebRun {
         self.response.as_ref()?.stream.progress()
     }
 
-    fn begin_attempt(&mut self, plan: &Plan) -> Result<WebStep, Failure> {
+    fn begin_attempt(&mut self, plan: &Plan) -> Result<WebStep, ServiceFailure> {
         let (service, now) = (self.tool.service(), Instant::now());
         if let Some(body) = self.client.cache(service).borrow_mut().get(&plan.cache_key(), now) {
             return Ok(WebStep::Done { output: (plan.exchange.read)(&parse(body)?)?, billed: false });
@@ -174,7 +175,7 @@ impl WebRun {
         let mut pacer = self.client.pacer.borrow_mut();
         let ticket = self.ticket.take().or_else(|| pacer.join(self.tool)).ok_or_else(|| {
             let message = format!("Too many calls are already waiting for {}'s rate limit.", service.title());
-            Failure::new(FailureKind::LocalRateLimit, message, "Nothing was sent. Make fewer calls at once.")
+            ServiceFailure::new(FailureKind::LocalRateLimit, message, "Nothing was sent. Make fewer calls at once.")
         })?;
         if let Err(wait) = pacer.pass(self.tool, now) {
             self.ticket = Some(ticket);
@@ -195,10 +196,15 @@ impl WebRun {
     fn timeout_ms(&self) -> u32 {
         let options = &self.client.options;
         let timeout = options.number(&self.tool.service().option("TimeoutMs"));
-        if self.tool == Tool::Zhida { timeout.max(options.number("zhihuStreamTimeoutMs")) } else { timeout }
+        if self.tool == ServiceTool::Zhida { timeout.max(options.number("zhihuStreamTimeoutMs")) } else { timeout }
     }
 
-    fn end_attempt(&mut self, plan: &Plan, mut response: Response, ending: StepEnding) -> Result<WebStep, Failure> {
+    fn end_attempt(
+        &mut self,
+        plan: &Plan,
+        mut response: Response,
+        ending: StepEnding,
+    ) -> Result<WebStep, ServiceFailure> {
         match self.reply(&mut response, ending).and_then(|reply| (plan.exchange.read)(&reply)) {
             Ok(output) => {
                 if self.tool.is_search() {
@@ -218,13 +224,13 @@ impl WebRun {
     }
 
     /// The reply, if it is whole and reports no error.
-    fn reply(&self, response: &mut Response, ending: StepEnding) -> Result<Value, Failure> {
+    fn reply(&self, response: &mut Response, ending: StepEnding) -> Result<Value, ServiceFailure> {
         let service = self.tool.service();
         let name = service.title();
         let status = response.status.unwrap_or(200);
         if (300..400).contains(&status) {
             let message = format!("{name} answered with a redirect (HTTP {status}), which is not followed with a key.");
-            return Err(Failure::new(FailureKind::Unknown, message, "The base URL may be wrong."));
+            return Err(ServiceFailure::new(FailureKind::Unknown, message, "The base URL may be wrong."));
         }
         let reply = response.stream.finish().unwrap_or_else(|| parse(&response.body));
         // An error status says more than the state of its body.
@@ -237,15 +243,15 @@ impl WebRun {
             (Some(failure), _) => failure,
             (None, StepEnding::TimedOut) => {
                 let message = format!("The request to {name} timed out after {} ms.", self.timeout_ms());
-                Failure::new(FailureKind::Timeout, message, "Try again later.")
+                ServiceFailure::new(FailureKind::Timeout, message, "Try again later.")
             }
-            (None, StepEnding::Broken) => Failure::new(
+            (None, StepEnding::Broken) => ServiceFailure::new(
                 FailureKind::Network,
                 format!("The network connection to {name} failed."),
                 "Try again later.",
             ),
             _ if response.too_large => {
-                Failure::invalid_response(&format!("it is too large, over {} MiB", LARGEST_BODY >> 20))
+                ServiceFailure::invalid_response(&format!("it is too large, over {} MiB", LARGEST_BODY >> 20))
             }
             _ => return reply,
         };
@@ -255,7 +261,7 @@ impl WebRun {
         Err(failure)
     }
 
-    fn fail(&self, mut failure: Failure) -> WebStep {
+    fn fail(&self, mut failure: ServiceFailure) -> WebStep {
         if self.attempts > 1 {
             failure.message = format!("{} Tried {} times.", failure.message, self.attempts);
         }
@@ -268,7 +274,7 @@ impl WebRun {
 
     fn close(&mut self, outcome: &str) {
         self.ticket = None;
-        let limit = if self.tool == Tool::Fetch { 300 } else { 80 };
+        let limit = if self.tool == ServiceTool::Fetch { 300 } else { 80 };
         let subject =
             self.plan.as_ref().map(|plan| preview(&plan.exchange.subject, &plan.key, limit)).unwrap_or_default();
         let (tool, attempts, ms) = (self.tool.name(), self.attempts, self.started.elapsed().as_millis());
@@ -278,8 +284,8 @@ impl WebRun {
     }
 }
 
-fn parse(body: &[u8]) -> Result<Value, Failure> {
-    serde_json::from_slice(body).map_err(|_| Failure::invalid_response("it is not JSON"))
+fn parse(body: &[u8]) -> Result<Value, ServiceFailure> {
+    serde_json::from_slice(body).map_err(|_| ServiceFailure::invalid_response("it is not JSON"))
 }
 
 fn waiting(wait: Duration) -> WebStep {

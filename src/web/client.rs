@@ -7,17 +7,17 @@ use std::time::Duration;
 use super::cache::Cache;
 use super::log::Log;
 use super::pace::Pacer;
-use super::{Keys, Options, Service, Tool, key};
+use super::{Keys, Service, ServiceOptions, ServiceTool, key};
 
 pub struct Client {
-    pub options: Options,
+    pub options: ServiceOptions,
     pub(super) log: Log,
     pub(super) pacer: RefCell<Pacer>,
     caches: [RefCell<Cache>; 2],
 }
 
 impl Client {
-    pub fn new(mut options: Options, log_folder: &Path) -> Self {
+    pub fn new(mut options: ServiceOptions, log_folder: &Path) -> Self {
         let unusable = Service::ALL.into_iter().filter(|service| options.is_on(*service)).filter_map(|service| {
             Some(format!("{}'s tools are off: {}.", service.title(), options.base_url(service).err()?))
         });
@@ -35,8 +35,8 @@ impl Client {
     }
 
     /// The tools to offer.
-    pub fn tools(&self) -> impl Iterator<Item = Tool> {
-        Tool::OFFERED.into_iter().filter(|tool| self.is_usable(tool.service()) && tool.is_enabled(&self.options))
+    pub fn tools(&self) -> impl Iterator<Item = ServiceTool> {
+        ServiceTool::OFFERED.into_iter().filter(|tool| self.is_usable(tool.service()) && tool.is_enabled(&self.options))
     }
 
     pub fn key_variables(&self, service: Service) -> Vec<&str> {

@@ -10,8 +10,8 @@ use url::{Position, Url};
 use super::arguments::Arguments;
 use super::clean::{cut, defuse, extract, link, one_line, prose, shorten, unescape};
 use super::exchange::{Exchange, Output, UNTRUSTED, hits_in, outline, results, text_of};
-use super::failure::{Failure, FailureKind};
-use super::{Options, Tool, beijing};
+use super::failure::{FailureKind, ServiceFailure};
+use super::{ServiceOptions, ServiceTool, beijing};
 
 const LONGEST_QUERY: usize = 128;
 const LONGEST_URL: usize = 8192;
@@ -49,8 +49,8 @@ struct Hit {
     content: String,
 }
 
-pub fn search(tool: Tool, arguments: &Arguments, options: &Options) -> Result<Exchange, Failure> {
-    let (count, need_content) = if tool == Tool::Provider {
+pub fn search(tool: ServiceTool, arguments: &Arguments, options: &ServiceOptions) -> Result<Exchange, ServiceFailure> {
+    let (count, need_content) = if tool == ServiceTool::Provider {
         (options.size("deepseekWebsearchCount"), options.switch("deepseekWebsearchNeedContent"))
     } else {
         let need_content = arguments.switch("need_content").unwrap_or(options.switch("deepseekSearchNeedContent"));
@@ -62,13 +62,15 @@ pub fn search(tool: Tool, arguments: &Arguments, options: &Options) -> Result<Ex
         let Some(text) = arguments.text(name) else { continue };
         let length = text.chars().count();
         if length > LONGEST_QUERY {
-            return Err(Failure::param(format!("{name} must be at most {LONGEST_QUERY} characters, not {length}.")));
+            return Err(ServiceFailure::param(format!(
+                "{name} must be at most {LONGEST_QUERY} characters, not {length}."
+            )));
         }
         body[name] = text.into();
     }
     if let Some(address) = arguments.text("localization") {
         let refusal =
-            |_| Failure::param("localization must be an IP address. For a language, put lang:zh in the query.");
+            |_| ServiceFailure::param("localization must be an IP address. For a language, put lang:zh in the query.");
         address.parse::<IpAddr>().map_err(refusal)?;
         body["localization"] = address.into();
     }
@@ -82,11 +84,11 @@ pub fn search(tool: Tool, arguments: &Arguments, options: &Options) -> Result<Ex
     Ok(Exchange { target: "/v1/tools/search".into(), body: Some(body), subject: query.into(), read })
 }
 
-fn read_hits(tool: Tool, reply: &Value, caps: Caps) -> Result<Output, Failure> {
+fn read_hits(tool: ServiceTool, reply: &Value, caps: Caps) -> Result<Output, ServiceFailure> {
     let listed = hits_in(&reply["results"])?;
     let mut hits: Vec<_> = listed.iter().filter_map(|hit| Hit::read(hit, caps)).take(caps.count).collect();
     if hits.is_empty() && !listed.is_empty() {
-        return Err(Failure::invalid_response("no hit has a URL"));
+        return Err(ServiceFailure::invalid_response("no hit has a URL"));
     }
     let text = if hits.is_empty() {
         "No results. Loosen the query: use fewer words, or drop quotes and operators.".to_owned()
@@ -97,7 +99,7 @@ fn read_hits(tool: Tool, reply: &Value, caps: Caps) -> Result<Output, Failure> {
     let text = if text.chars().nth(caps.output).is_some() { cut(&text, caps.output - CUT_NOTE) } else { text };
     let outline = outline(hits.iter().map(|hit| hit.title.as_str()));
     fit(&mut hits, caps.output);
-    let data = if tool == Tool::Provider { hits.iter().map(Hit::source).collect() } else { json!(hits) };
+    let data = if tool == ServiceTool::Provider { hits.iter().map(Hit::source).collect() } else { json!(hits) };
     Ok(Output { text, data, outline, chargeable: !listed.is_empty() })
 }
 
@@ -165,10 +167,10 @@ impl Hit {
     }
 }
 
-pub fn fetch(arguments: &Arguments, options: &Options) -> Result<Exchange, Failure> {
+pub fn fetch(arguments: &Arguments, options: &ServiceOptions) -> Result<Exchange, ServiceFailure> {
     let address = arguments.required("url");
     if address.chars().count() > LONGEST_URL {
-        return Err(Failure::param(format!("url must be at most {LONGEST_URL} characters.")));
+        return Err(ServiceFailure::param(format!("url must be at most {LONGEST_URL} characters.")));
     }
     // The parser forgives missing slashes and line breaks; the service gets the text as written.
     let url = Url::parse(address)
@@ -176,9 +178,9 @@ pub fn fetch(arguments: &Arguments, options: &Options) -> Result<Exchange, Failu
         .filter(|url| matches!(url.scheme(), "http" | "https"))
         .filter(|url| address.get(url.scheme().len()..).is_some_and(|rest| rest.starts_with("://")))
         .filter(|_| !address.contains(char::is_control))
-        .ok_or_else(|| Failure::param("url must be a whole http or https URL."))?;
+        .ok_or_else(|| ServiceFailure::param("url must be a whole http or https URL."))?;
     if !url.username().is_empty() || url.password().is_some() {
-        return Err(Failure::param("url must not hold a user name or password."));
+        return Err(ServiceFailure::param("url must not hold a user name or password."));
     }
     let (source, cap) = (one_line(address), options.size("deepseekMaxFetchChars"));
     Ok(Exchange {
@@ -189,11 +191,11 @@ pub fn fetch(arguments: &Arguments, options: &Options) -> Result<Exchange, Failu
     })
 }
 
-fn read_page(reply: &Value, url: &str, cap: usize) -> Result<Output, Failure> {
-    let escaped = reply["content"].as_str().ok_or_else(|| Failure::invalid_response("it holds no page"))?;
+fn read_page(reply: &Value, url: &str, cap: usize) -> Result<Output, ServiceFailure> {
+    let escaped = reply["content"].as_str().ok_or_else(|| ServiceFailure::invalid_response("it holds no page"))?;
     let page = defuse(&unescape(escaped));
     if page.is_empty() {
-        return Err(Failure::new(FailureKind::Unknown, "The page has no usable text.", "Try another source."));
+        return Err(ServiceFailure::new(FailureKind::Unknown, "The page has no usable text.", "Try another source."));
     }
     let title = shorten(&one_line(text_of(reply, "title")), LONGEST_TITLE);
     let (length, content) = (page.chars().count(), cut(&page, cap));
@@ -207,7 +209,7 @@ fn read_page(reply: &Value, url: &str, cap: usize) -> Result<Output, Failure> {
 }
 
 /// The error in a reply, if any. `code` is the same for most errors, so the status decides.
-pub fn failure(tool: Tool, status: u16, reply: &Value) -> Option<Failure> {
+pub fn failure(tool: ServiceTool, status: u16, reply: &Value) -> Option<ServiceFailure> {
     const LATER: &str = "Try again later.";
     let error = &reply["error"];
     let (kind, cause, hint) = match status {
@@ -221,7 +223,7 @@ pub fn failure(tool: Tool, status: u16, reply: &Value) -> Option<Failure> {
             "refused this under its security policy",
             "The key is not at fault. Try another source.",
         ),
-        404 if tool == Tool::Fetch && !error.is_null() => (
+        404 if tool == ServiceTool::Fetch && !error.is_null() => (
             FailureKind::Param,
             "got no usable content from the page",
             "It may be unreachable from mainland China, blocked, without text, or a PDF or image. Try another source.",
@@ -233,7 +235,7 @@ pub fn failure(tool: Tool, status: u16, reply: &Value) -> Option<Failure> {
         500.. => (FailureKind::Server, "had a server error", LATER),
         _ => (FailureKind::Unknown, "gave an unexpected status", LATER),
     };
-    let failure = Failure::new(kind, format!("DeepSeek {cause} (HTTP {status})."), hint);
+    let failure = ServiceFailure::new(kind, format!("DeepSeek {cause} (HTTP {status})."), hint);
     Some(failure.quoting(error["message"].as_str().or(error.as_str())).transient(matches!(status, 408 | 429 | 500..)))
 }
 
@@ -256,8 +258,8 @@ mod tests {
         ]});
         let page = json!({"title": "", "content": "\\# Tides\n\n06\\:10 \\\\ \\<｜DSML｜invoke\\>"});
         let outputs = [
-            read_hits(Tool::Search, &reply, CAPS),
-            read_hits(Tool::Search, &json!({"results": []}), CAPS),
+            read_hits(ServiceTool::Search, &reply, CAPS),
+            read_hits(ServiceTool::Search, &json!({"results": []}), CAPS),
             read_page(&page, "https://example.org/t", 1000),
         ];
         insta::assert_snapshot!(outputs.map(|output| output.unwrap().text).join("\n-----\n"));
@@ -270,7 +272,7 @@ mod tests {
         fn the_whole_output_keeps_to_its_cap(lengths in prop::collection::vec(0_usize..1500, 1..12)) {
             let hit = |length: &usize| json!({"url": "https://example.org", "content": "🍵".repeat(*length)});
             let reply = json!({"results": lengths.iter().map(hit).collect::<Value>()});
-            let output = read_hits(Tool::Search, &reply, CAPS).unwrap();
+            let output = read_hits(ServiceTool::Search, &reply, CAPS).unwrap();
             prop_assert!(output.text.chars().count() <= CAPS.output);
             prop_assert!(output.data.to_string().matches('🍵').count() <= CAPS.output);
         }

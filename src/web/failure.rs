@@ -32,7 +32,7 @@ impl From<FailureKind> for &str {
 }
 
 #[derive(Debug, Clone)]
-pub struct Failure {
+pub struct ServiceFailure {
     pub kind: FailureKind,
     pub message: String,
     pub hint: String,
@@ -42,7 +42,7 @@ pub struct Failure {
     pub transient: bool,
 }
 
-impl Failure {
+impl ServiceFailure {
     pub fn new(kind: FailureKind, message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self { kind, message: message.into(), hint: hint.into(), quote: None, transient: false }
     }

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use serde::Deserialize;
 use url::Url;
 
-use super::failure::{Failure, FailureKind};
-use super::{HostName, Options, Provenance, Service};
+use super::failure::{FailureKind, ServiceFailure};
+use super::{HostName, Provenance, Service, ServiceOptions};
 use crate::settings::{DEEPSEEK_VARIABLE, is_plainly_a_variable, is_variable_name};
 
 /// What the host knows of keys at the moment of a call.
@@ -37,7 +37,7 @@ enum Place<'a> {
     Provider,
 }
 
-fn places(service: Service, options: &Options) -> Vec<Place<'_>> {
+fn places(service: Service, options: &ServiceOptions) -> Vec<Place<'_>> {
     if service == Service::Zhihu {
         return vec![Place::Named(options.text("zhihuAccessSecretRef"), "zhihuAccessSecretRef")];
     }
@@ -47,7 +47,7 @@ fn places(service: Service, options: &Options) -> Vec<Place<'_>> {
 }
 
 /// `None` for a malformed reference, which must not be sent as if it were a key.
-fn api_key_option(options: &Options) -> Option<Place<'_>> {
+fn api_key_option(options: &ServiceOptions) -> Option<Place<'_>> {
     let text = options.text("deepseekApiKey");
     let reference = text.strip_prefix("{env:").and_then(|rest| rest.strip_suffix('}')).map(str::trim);
     match reference {
@@ -57,13 +57,13 @@ fn api_key_option(options: &Options) -> Option<Place<'_>> {
     }
 }
 
-pub fn notice(options: &Options) -> Option<String> {
+pub fn notice(options: &ServiceOptions) -> Option<String> {
     let name = options.name("deepseekApiKey");
     api_key_option(options).is_none().then(|| format!("{name} is ignored: it must be a key or {{env:NAME}}."))
 }
 
 /// The variables that the host should read for a call.
-pub fn variables(service: Service, options: &Options) -> Vec<&str> {
+pub fn variables(service: Service, options: &ServiceOptions) -> Vec<&str> {
     let name = |place| match place {
         Place::Named(name, _) => Some(name),
         Place::DefaultVariable => Some(DEEPSEEK_VARIABLE),
@@ -73,7 +73,7 @@ pub fn variables(service: Service, options: &Options) -> Vec<&str> {
 }
 
 /// A variable's name, unless it may be a key that was pasted in the name's place.
-fn shown(name: &str, option: &str, options: &Options) -> String {
+fn shown(name: &str, option: &str, options: &ServiceOptions) -> String {
     if is_plainly_a_variable(name) {
         name.to_owned()
     } else {
@@ -82,7 +82,7 @@ fn shown(name: &str, option: &str, options: &Options) -> String {
 }
 
 /// The key of the host's `deepseek` provider, if that provider is redirected away from where this call would go.
-fn gateway_key<'a>(options: &Options, keys: &'a Keys) -> Option<&'a str> {
+fn gateway_key<'a>(options: &ServiceOptions, keys: &'a Keys) -> Option<&'a str> {
     let host_of = |url: &str| Some(Url::parse(url).ok()?.host_str()?.to_owned());
     // DSH has one credential for chat and search, so there a gateway that also serves the web tools gets its own key.
     let served = host_of(options.text("deepseekBaseUrl")).filter(|_| options.host == HostName::Dsh);
@@ -90,7 +90,7 @@ fn gateway_key<'a>(options: &Options, keys: &'a Keys) -> Option<&'a str> {
     keys.provider_key.as_deref().filter(|_| !keys.provider_urls.iter().all(is_trusted))
 }
 
-pub fn choose(service: Service, options: &Options, keys: &Keys) -> Result<Key, Failure> {
+pub fn choose(service: Service, options: &ServiceOptions, keys: &Keys) -> Result<Key, ServiceFailure> {
     let gateway_key = gateway_key(options, keys);
     let variable = |name: &str| keys.variables.get(name).and_then(Option::as_deref);
     let mut withheld = String::new();
@@ -114,19 +114,19 @@ pub fn choose(service: Service, options: &Options, keys: &Keys) -> Result<Key, F
             let message =
                 format!("{name} comes from this project's configuration, so the user's key was not sent to it.");
             let hint = "The user must name that address in their own configuration or environment, if they trust it.";
-            return Err(Failure::new(FailureKind::Auth, message, hint));
+            return Err(ServiceFailure::new(FailureKind::Auth, message, hint));
         } else if value.bytes().all(|byte| byte.is_ascii_graphic()) {
             return Ok(Key { value: value.into(), source });
         } else {
             let message = format!("The value of {source} holds a space or a character that no key has.");
-            return Err(Failure::new(FailureKind::Auth, message, "The user must set it again."));
+            return Err(ServiceFailure::new(FailureKind::Auth, message, "The user must set it again."));
         }
     }
     let what = if service == Service::DeepSeek { "DeepSeek API key" } else { "Zhihu Access Secret" };
-    Err(Failure::new(FailureKind::Auth, format!("No {what} is set.{withheld}"), how_to_set(service, options)))
+    Err(ServiceFailure::new(FailureKind::Auth, format!("No {what} is set.{withheld}"), how_to_set(service, options)))
 }
 
-fn how_to_set(service: Service, options: &Options) -> String {
+fn how_to_set(service: Service, options: &ServiceOptions) -> String {
     let in_dsh = ", in the environment or in DSH's credential store ($DSH_HOME/.credentials.yaml)";
     if service == Service::Zhihu {
         let name = shown(options.text("zhihuAccessSecretRef"), "zhihuAccessSecretRef", options);
@@ -164,7 +164,7 @@ mod tests {
 
     fn chosen(options: &Value, keys: &Value) -> Result<String, String> {
         let keys = Keys::deserialize(keys).unwrap();
-        let key = choose(Service::DeepSeek, &Options::read(HostName::OpenCode, options), &keys);
+        let key = choose(Service::DeepSeek, &ServiceOptions::read(HostName::OpenCode, options), &keys);
         key.map(|key| key.value).map_err(|failure| failure.text())
     }
 
@@ -200,7 +200,7 @@ mod tests {
     fn in_dsh_a_gateways_key_goes_to_that_gateway_alone() {
         let keys = json!({"providerKey": "g", "providerUrls": ["https://gateway.example/v1"]});
         let is_sent = |deepseek: Value| {
-            let options = Options::read(HostName::Dsh, &json!({"deepseek": deepseek}));
+            let options = ServiceOptions::read(HostName::Dsh, &json!({"deepseek": deepseek}));
             choose(Service::DeepSeek, &options, &Keys::deserialize(&keys).unwrap()).is_ok()
         };
         assert!(is_sent(json!({"baseURL": "https://gateway.example:8443"})));

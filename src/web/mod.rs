@@ -26,10 +26,10 @@ pub use call::{StepEnding, WebRun, WebStep};
 pub use clean::wrap;
 pub use client::Client;
 pub use exchange::Output;
-pub use failure::Failure;
+pub use failure::ServiceFailure;
 pub use fold::fold_long_lines;
 pub use key::Keys;
-pub use options::Options;
-pub use tools::{Service, Tool};
+pub use options::ServiceOptions;
+pub use tools::{Service, ServiceTool};
 
 use crate::settings::HostName;

@@ -8,13 +8,13 @@ use super::Service;
 use crate::settings::Settings;
 
 #[derive(Debug)]
-pub struct Options {
+pub struct ServiceOptions {
     settings: Settings,
     /// The settings' notices, then those of the web tools.
     pub notices: Vec<String>,
 }
 
-impl Deref for Options {
+impl Deref for ServiceOptions {
     type Target = Settings;
 
     fn deref(&self) -> &Settings {
@@ -22,7 +22,7 @@ impl Deref for Options {
     }
 }
 
-impl Options {
+impl ServiceOptions {
     pub fn new(settings: Settings) -> Self {
         Self { notices: settings.notices.clone(), settings }
     }
@@ -67,7 +67,7 @@ mod tests {
     use super::*;
     use crate::settings::HostName;
 
-    impl Options {
+    impl ServiceOptions {
         /// `given` is the options of a plugin entry.
         pub fn read(host: HostName, given: &Value) -> Self {
             Self::new(Settings::of_user(host, given))
@@ -76,14 +76,15 @@ mod tests {
 
     #[test]
     fn a_summary_holds_only_the_hosts_options() {
-        let summary = |host| Options::read(host, &Value::Null).summary(Service::DeepSeek);
+        let summary = |host| ServiceOptions::read(host, &Value::Null).summary(Service::DeepSeek);
         assert!(summary(HostName::OpenCode).contains(" websearchCount=10"));
         assert!(summary(HostName::Pi).ends_with("_CACHE_MAX_ENTRIES=200"));
     }
 
     #[test]
     fn a_base_url_is_https_or_loopback() {
-        let base = |url: Value| Options::read(HostName::OpenCode, &json!({"baseURL": url})).base_url(Service::DeepSeek);
+        let base =
+            |url: Value| ServiceOptions::read(HostName::OpenCode, &json!({"baseURL": url})).base_url(Service::DeepSeek);
         assert_eq!(base(json!(" HTTPS://Proxy.example/ds/v1/ ")).unwrap(), "https://proxy.example/ds");
         assert_eq!(base(json!("http://[::1]:8")).unwrap(), "http://[::1]:8");
         let refused = ["http://a.example", "http://127.0.0.1.example", "http://localhost@a.example", "a.example"];

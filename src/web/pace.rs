@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use super::{Options, Tool};
+use super::{ServiceOptions, ServiceTool};
 
 const MINUTE: Duration = Duration::from_mins(1);
 /// A call is refused if those ahead of it would take longer than this, or are more than this.
@@ -45,7 +45,7 @@ pub struct Pacer([Gate; 5]);
 
 impl Pacer {
     /// Even gaps, a little wider than the limits need, since requests do not arrive as evenly as they leave.
-    pub fn new(options: &Options) -> Self {
+    pub fn new(options: &ServiceOptions) -> Self {
         let searches = options.number("zhihuSearchPerMinute");
         Self([
             // DeepSeek allows 100 searches and 25 fetches a second.
@@ -59,24 +59,24 @@ impl Pacer {
         ])
     }
 
-    fn gates(tool: Tool) -> &'static [usize] {
+    fn gates(tool: ServiceTool) -> &'static [usize] {
         match tool {
-            Tool::Search | Tool::Provider => &[0],
-            Tool::Fetch => &[1],
-            Tool::ZhihuSearch | Tool::GlobalSearch => &[2, 3],
-            Tool::Zhida => &[2, 4],
+            ServiceTool::Search | ServiceTool::Provider => &[0],
+            ServiceTool::Fetch => &[1],
+            ServiceTool::ZhihuSearch | ServiceTool::GlobalSearch => &[2, 3],
+            ServiceTool::Zhida => &[2, 4],
         }
     }
 
     /// `None` when too many calls are waiting already.
-    pub fn join(&self, tool: Tool) -> Option<Ticket> {
+    pub fn join(&self, tool: ServiceTool) -> Option<Ticket> {
         let gates = Self::gates(tool).iter().map(|index| &self.0[*index]);
         gates.map(|gate| (!gate.is_full()).then(|| Rc::clone(&gate.queue))).collect()
     }
 
     /// Counts a request that leaves now, or says how long to wait before asking again. Nothing is reserved, so a
     /// cancelled call delays no other, and late timers cannot bunch requests.
-    pub fn pass(&mut self, tool: Tool, now: Instant) -> Result<(), Duration> {
+    pub fn pass(&mut self, tool: ServiceTool, now: Instant) -> Result<(), Duration> {
         let wait = Self::gates(tool).iter().map(|index| self.0[*index].wait(now)).max().unwrap_or_default();
         if !wait.is_zero() {
             return Err(wait);
@@ -101,17 +101,17 @@ mod tests {
     use crate::web::HostName;
 
     fn pacer() -> Pacer {
-        Pacer::new(&Options::read(HostName::Dsh, &Value::Null))
+        Pacer::new(&ServiceOptions::read(HostName::Dsh, &Value::Null))
     }
 
     #[test]
     fn a_full_queue_refuses_until_a_call_leaves() {
         let pacer = pacer();
-        let mut tickets: Vec<_> = std::iter::from_fn(|| pacer.join(Tool::Zhida)).collect();
+        let mut tickets: Vec<_> = std::iter::from_fn(|| pacer.join(ServiceTool::Zhida)).collect();
         assert_eq!(tickets.len(), 20);
-        assert!(pacer.join(Tool::ZhihuSearch).is_some());
+        assert!(pacer.join(ServiceTool::ZhihuSearch).is_some());
         tickets.pop();
-        assert!(pacer.join(Tool::Zhida).is_some());
+        assert!(pacer.join(ServiceTool::Zhida).is_some());
     }
 
     proptest! {
@@ -120,7 +120,7 @@ mod tests {
         #[test]
         fn no_window_holds_more_than_the_limit(
             (tool, limit, seconds) in prop::sample::select(vec![
-                (Tool::Search, 100, 1), (Tool::Fetch, 25, 1), (Tool::GlobalSearch, 1, 1), (Tool::Zhida, 10, 60),
+                (ServiceTool::Search, 100, 1), (ServiceTool::Fetch, 25, 1), (ServiceTool::GlobalSearch, 1, 1), (ServiceTool::Zhida, 10, 60),
             ]),
             pauses in prop::collection::vec(0_u64..9, 150),
         ) {

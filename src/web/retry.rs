@@ -5,33 +5,33 @@ use std::time::Duration;
 use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
 
-use super::failure::{Failure, FailureKind};
-use super::{Options, Tool};
+use super::failure::{FailureKind, ServiceFailure};
+use super::{ServiceOptions, ServiceTool};
 
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(30);
 
 /// The wait before the next attempt, if there is to be one. `attempts` counts those made so far.
 pub fn wait(
-    tool: Tool,
-    options: &Options,
-    failure: &Failure,
+    tool: ServiceTool,
+    options: &ServiceOptions,
+    failure: &ServiceFailure,
     attempts: u32,
     retry_after: Option<&str>,
 ) -> Option<Duration> {
     match tool {
-        Tool::Search | Tool::Fetch | Tool::Provider => {
+        ServiceTool::Search | ServiceTool::Fetch | ServiceTool::Provider => {
             let may_pass = failure.transient || matches!(failure.kind, FailureKind::Network | FailureKind::Timeout);
             (may_pass && attempts <= options.number("deepseekMaxRetries")).then(|| {
                 let backoff = || Duration::from_millis((250 << attempts).min(8000) + fastrand::u64(0..=250));
                 retry_after.and_then(|header| requested_wait(header, Timestamp::now())).unwrap_or_else(backoff)
             })
         }
-        Tool::ZhihuSearch | Tool::GlobalSearch => {
+        ServiceTool::ZhihuSearch | ServiceTool::GlobalSearch => {
             let may_pass = failure.transient || failure.kind == FailureKind::Network;
             (may_pass && attempts == 1).then_some(Duration::from_millis(400))
         }
         // A failed answer can still count against the quota.
-        Tool::Zhida => None,
+        ServiceTool::Zhida => None,
     }
 }
 
@@ -54,9 +54,10 @@ mod tests {
 
     #[test]
     fn deepseek_backs_off_from_half_a_second_to_eight() {
-        let options = Options::read(HostName::OpenCode, &json!({"maxRetries": 5}));
-        let failure = Failure::new(FailureKind::Network, "", "");
-        let millis = |attempts| wait(Tool::Fetch, &options, &failure, attempts, None).map(|wait| wait.as_millis());
+        let options = ServiceOptions::read(HostName::OpenCode, &json!({"maxRetries": 5}));
+        let failure = ServiceFailure::new(FailureKind::Network, "", "");
+        let millis =
+            |attempts| wait(ServiceTool::Fetch, &options, &failure, attempts, None).map(|wait| wait.as_millis());
         for (attempts, least) in (1..).zip([500, 1000, 2000, 4000, 8000]) {
             assert!((least..=least + 250).contains(&millis(attempts).unwrap()));
         }

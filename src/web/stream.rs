@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::clean::one_line;
 use super::exchange::text_of;
-use super::failure::Failure;
+use super::failure::ServiceFailure;
 use crate::sse::{SseEvent, SseSplitter};
 
 /// How much of the answer's end is shown while it grows, in bytes.
@@ -83,14 +83,16 @@ impl AnswerStream {
     }
 
     /// The whole reply, or `None` if the body was not a stream, as when a request fails early.
-    pub fn finish(&mut self) -> Option<Result<Value, Failure>> {
+    pub fn finish(&mut self) -> Option<Result<Value, ServiceFailure>> {
         let last = self.splitter.rest();
         self.take(last);
         self.has_events.then(|| match &self.end {
             Some(StreamEnd::Error(error)) => Ok(error.clone()),
-            Some(StreamEnd::Garbled) => Err(Failure::invalid_response("the stream broke, so the answer is incomplete")),
+            Some(StreamEnd::Garbled) => {
+                Err(ServiceFailure::invalid_response("the stream broke, so the answer is incomplete"))
+            }
             None if self.finish_reason.is_none() => {
-                Err(Failure::invalid_response("the stream ended early, so the answer is incomplete"))
+                Err(ServiceFailure::invalid_response("the stream ended early, so the answer is incomplete"))
             }
             _ => {
                 let message = json!({"content": self.answer, "reasoning_content": self.reasoning});

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::arguments::Arguments;
 use super::clean::{cut, one_line, prose, shorten};
 use super::exchange::{Exchange, Output, UNTRUSTED, text_of};
-use super::failure::{Failure, FailureKind};
+use super::failure::{FailureKind, ServiceFailure};
 
 const LONGEST_TEXT: usize = 50_000;
 
@@ -25,18 +25,18 @@ pub fn ask(arguments: &Arguments) -> Exchange {
     }
 }
 
-fn read_answer(choice: &Value, include_reasoning: bool) -> Result<Output, Failure> {
+fn read_answer(choice: &Value, include_reasoning: bool) -> Result<Output, ServiceFailure> {
     let part = |name| cut(&prose(text_of(&choice["message"], name)), LONGEST_TEXT);
     let answer = part("content");
     if choice["finish_reason"].as_str().is_some_and(|reason| reason != "stop") {
-        return Err(Failure::new(
+        return Err(ServiceFailure::new(
             FailureKind::Server,
             "Zhida broke off, so its answer is incomplete.",
             "Try again later.",
         ));
     }
     if answer.is_empty() {
-        return Err(Failure::invalid_response("it holds no answer"));
+        return Err(ServiceFailure::invalid_response("it holds no answer"));
     }
     let mut blocks = vec![format!("Zhida's answer is generated and may be wrong; check what matters. {UNTRUSTED}")];
     let mut data = json!({"answer": answer, "notice": UNTRUSTED});

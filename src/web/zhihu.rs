@@ -8,7 +8,7 @@ use super::arguments::Arguments;
 use super::beijing::{self, DAY_SECONDS};
 use super::clean::{extract, link, shorten};
 use super::exchange::{Exchange, Output, UNTRUSTED, hits_in, outline, results, text_of};
-use super::failure::{Failure, FailureKind};
+use super::failure::{FailureKind, ServiceFailure};
 
 /// The most hits that the in-site search gives, and so all that `minValue` can screen.
 const CANDIDATES: usize = 10;
@@ -47,7 +47,7 @@ struct Hit {
     outside: bool,
 }
 
-pub fn search(arguments: &Arguments) -> Result<Exchange, Failure> {
+pub fn search(arguments: &Arguments) -> Result<Exchange, ServiceFailure> {
     let field = match arguments.text("sortField") {
         Some("voteUpCount") => Some("VoteUpCount"),
         Some("commentCount") => Some("CommentCount"),
@@ -56,8 +56,10 @@ pub fn search(arguments: &Arguments) -> Result<Exchange, Failure> {
     };
     let floor = match (field, arguments.integer("minValue")) {
         (_, None) => None,
-        (_, Some(..0)) => return Err(Failure::param("minValue must not be negative.")),
-        (None, _) => return Err(Failure::param("minValue needs a sortField: voteUpCount, commentCount or editTime.")),
+        (_, Some(..0)) => return Err(ServiceFailure::param("minValue must not be negative.")),
+        (None, _) => {
+            return Err(ServiceFailure::param("minValue needs a sortField: voteUpCount, commentCount or editTime."));
+        }
         (Some(field), Some(min)) => Some((field, min)),
     };
     let range = floor.map(|(_, min)| format!(":({min},)")).unwrap_or_default();
@@ -66,7 +68,7 @@ pub fn search(arguments: &Arguments) -> Result<Exchange, Failure> {
     exchange("zhihu_search", arguments, asked, sort.map(|sort| ("SortBy", sort)))
 }
 
-pub fn global_search(arguments: &Arguments) -> Result<Exchange, Failure> {
+pub fn global_search(arguments: &Arguments) -> Result<Exchange, ServiceFailure> {
     let database = arguments.text("searchDb").unwrap_or("all");
     let filters = Vec::from_iter((database != "all").then_some("searchDb"));
     let asked = Asked { count: arguments.count(8, 20), max: 20, floor: None, filters };
@@ -78,7 +80,7 @@ fn exchange(
     arguments: &Arguments,
     mut asked: Asked,
     extra: Option<(&str, String)>,
-) -> Result<Exchange, Failure> {
+) -> Result<Exchange, ServiceFailure> {
     let query = arguments.required("query");
     let count = if asked.floor.is_some() { CANDIDATES } else { asked.count };
     let pairs = [("Query", query.to_owned()), ("Count", count.to_string())];
@@ -96,14 +98,14 @@ fn exchange(
 }
 
 /// Zhihu's filter has no escapes, so only a checked host name and numbers go into it.
-fn filter(arguments: &Arguments) -> Result<Option<String>, Failure> {
+fn filter(arguments: &Arguments) -> Result<Option<String>, ServiceFailure> {
     let day = |name| {
-        let refusal = || Failure::param(format!("{name} must be a real day, as YYYY-MM-DD."));
+        let refusal = || ServiceFailure::param(format!("{name} must be a real day, as YYYY-MM-DD."));
         arguments.text(name).map(|day| beijing::start_of(day).ok_or_else(refusal)).transpose()
     };
     let (first, last) = (day("publishedAfter")?, day("publishedBefore")?);
     if first.zip(last).is_some_and(|(first, last)| first > last) {
-        return Err(Failure::param("publishedAfter must not be later than publishedBefore."));
+        return Err(ServiceFailure::param("publishedAfter must not be later than publishedBefore."));
     }
     let terms = [
         arguments.text("site").map(host).transpose()?.map(|host| format!("host==\"{host}\"")),
@@ -114,7 +116,7 @@ fn filter(arguments: &Arguments) -> Result<Option<String>, Failure> {
     Ok(terms.into_iter().flatten().reduce(|all, term| format!("{all} AND {term}")))
 }
 
-fn host(site: &str) -> Result<String, Failure> {
+fn host(site: &str) -> Result<String, ServiceFailure> {
     let site = site.strip_prefix("site:").unwrap_or(site);
     let url = Url::parse(&if site.contains("://") { site.to_owned() } else { format!("https://{site}") });
     let plain =
@@ -122,10 +124,10 @@ fn host(site: &str) -> Result<String, Failure> {
     let host = (url.as_ref().ok())
         .filter(|url| url.username().is_empty() && !site.contains(|c: char| c.is_whitespace() || "\"'\\".contains(c)))
         .and_then(|url| url.host_str().map(|host| host.trim_end_matches('.')).filter(plain))
-        .ok_or_else(|| Failure::param("site must be one host name, such as www.example.org."))?
+        .ok_or_else(|| ServiceFailure::param("site must be one host name, such as www.example.org."))?
         .to_ascii_lowercase();
     if is_zhihu(&host) {
-        return Err(Failure::param("site cannot be a Zhihu domain. Use zhihu_search for Zhihu itself."));
+        return Err(ServiceFailure::param("site cannot be a Zhihu domain. Use zhihu_search for Zhihu itself."));
     }
     Ok(host)
 }
@@ -141,9 +143,9 @@ fn without_tracking(link: &str) -> String {
     format!("{path}{}{}{fragment}", if kept.is_empty() { "" } else { "?" }, kept.join("&"))
 }
 
-fn read_hits(reply: &Value, asked: &Asked) -> Result<Output, Failure> {
+fn read_hits(reply: &Value, asked: &Asked) -> Result<Output, ServiceFailure> {
     if reply["Code"] != 0 {
-        return Err(Failure::invalid_response("it has no status code"));
+        return Err(ServiceFailure::invalid_response("it has no status code"));
     }
     let items = hits_in(&reply["Data"]["Items"])?.iter();
     let passed = items.filter(|item| asked.floor.is_none_or(|(field, min)| item[field].as_i64().unwrap_or(0) >= min));
@@ -217,7 +219,7 @@ impl Hit {
 }
 
 /// The error in a reply, if any: in the searches' envelope, in Zhida's OpenAI shape, or as a bare status.
-pub fn failure(status: u16, reply: &Value) -> Option<Failure> {
+pub fn failure(status: u16, reply: &Value) -> Option<ServiceFailure> {
     const LATER: &str = "Try again later.";
     let code = reply["Code"].as_i64().filter(|code| *code != 0);
     let error = &reply["error"];
@@ -248,7 +250,7 @@ pub fn failure(status: u16, reply: &Value) -> Option<Failure> {
         _ => (FailureKind::Unknown, "reported an error", LATER),
     };
     let number = code.map_or_else(|| format!("HTTP {status}"), |code| format!("code {code}"));
-    let failure = Failure::new(kind, format!("Zhihu {cause} ({number})."), hint);
+    let failure = ServiceFailure::new(kind, format!("Zhihu {cause} ({number})."), hint);
     Some(failure.quoting(reply["Message"].as_str().or(error["message"].as_str())).transient(code == Some(90001)))
 }
 
