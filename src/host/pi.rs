@@ -13,7 +13,7 @@ pub static PI: Host = Host {
 };
 
 fn file_text(result: &str) -> &str {
-    let footer = result.rsplit_once("\n\n[").filter(|(_, footer)| footer.ends_with("to continue.]"));
+    let footer = result.strip_suffix("to continue.]").and_then(|rest| rest.rsplit_once("\n\n["));
     footer.map_or(result, |(text, _)| text)
 }
 

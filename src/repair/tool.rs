@@ -36,6 +36,8 @@ pub struct ToolSpec {
 pub struct Compiled {
     pub schema: Schema,
     pub role: Option<Role>,
+    /// Looked for in every call and result.
+    path_field: Option<String>,
     json: Json,
 }
 
@@ -80,9 +82,11 @@ impl Tool {
     pub(super) fn compiled(&self) -> Option<&Compiled> {
         let compile = || {
             let json = serde_json::from_str(&self.spec.parameters).ok()?;
-            let mut compiled = Compiled { schema: Schema::compile(&json)?, role: None, json };
+            let mut compiled = Compiled { schema: Schema::compile(&json)?, role: None, path_field: None, json };
             compiled.role = Role::of_name(&self.spec.name)
                 .and_then(|(role, field)| vocabulary::declared_as(compiled.root()?, field, Some(role)).map(|_| role));
+            let path = compiled.root().and_then(|root| vocabulary::declared_as(root, "path", compiled.role));
+            compiled.path_field = path.map(|field| field.name.clone());
             Some(compiled)
         };
         self.compiled.get_or_init(compile).as_ref()
@@ -99,7 +103,7 @@ impl Tool {
     }
 
     pub fn path_in<'v>(&self, arguments: &'v Object) -> Option<&'v str> {
-        self.own(self.compiled()?.root()?, arguments, "path")?.as_str()
+        arguments.get(self.compiled()?.path_field.as_ref()?)?.as_str()
     }
 
     /// What a call to a `write` puts in its file.
