@@ -212,7 +212,9 @@ impl Conversation {
     /// The data of an entry that we stored, as JSON text.
     #[napi(catch_unwind)]
     pub fn recall_record(&mut self, stored: String) {
-        Record::read(&stored).into_iter().for_each(|record| self.0.recall_record(record));
+        if let Some(record) = Record::read(&stored) {
+            self.0.recall_record(record);
+        }
     }
 
     /// A dialect that a route has shown to leak, from a host that stores no entries.

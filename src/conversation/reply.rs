@@ -113,7 +113,9 @@ impl Conversation {
             self.memory.ask_about("", verdict);
         }
         reply.withheld = withheld;
-        proven.into_iter().for_each(|dialect| self.memory.prove(dialect.into()));
+        if let Some(dialect) = proven {
+            self.memory.prove(dialect.into());
+        }
 
         if let Some(moved) = reasoning {
             reply.report_moved_thoughts();
@@ -129,14 +131,16 @@ impl Conversation {
             match (block, texts[index].pop()) {
                 (SentBlock::Call { id, call }, _) => {
                     let verdict = verdicts[index].pop();
-                    verdict.iter().for_each(|verdict| self.note_verdict(Some(call), verdict, None, &mut reply));
+                    if let Some(verdict) = &verdict {
+                        self.note_verdict(Some(call), verdict, None, &mut reply);
+                    }
                     let verdict = verdict.unwrap_or_else(|| Verdict::of(Status::Unjudged));
                     self.add_calls(Some((index, id, call)), verdict, &mut reply);
                 }
                 (_, None) => reply.blocks.push(FinishedBlock::Kept(index)),
                 (SentBlock::Text(_), Some(text)) if text.is_empty() => {}
                 (SentBlock::Text(_), Some(text)) => {
-                    reply.blocks.push(FinishedBlock::Text { source: index, text: text.into() })
+                    reply.blocks.push(FinishedBlock::Text { source: index, text: text.into() });
                 }
                 (SentBlock::Reasoning(_), Some(text)) => {
                     reply.blocks.push(FinishedBlock::Reasoning { source: Some(index), text: text.into() });
@@ -166,7 +170,7 @@ impl Conversation {
     /// Adds the call that a verdict is about, and any that were run together with it.
     fn add_calls(&mut self, sent: Option<(usize, &String, &Call)>, mut verdict: Verdict, reply: &mut FinishedReply) {
         // The library's answer is a new reply, whose calls all need an id and a name.
-        let completes = self.features.recovers() || std::ptr::eq(self.host, &host::UNKNOWN);
+        let completes = self.features.recovers() || self.host.name == host::UNKNOWN.name;
         let mut name = verdict.name.take().or_else(|| Some(sent?.2.name.clone())).unwrap_or_default();
         if completes && name.is_empty() {
             name = UNNAMED_TOOL.into();

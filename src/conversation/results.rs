@@ -120,7 +120,9 @@ impl Conversation {
             texts.extend([(Origin::Replaced(path.clone()), old), (Origin::Inserted(path.clone()), new)]);
         }
         let is_change = !texts.is_empty();
-        texts.into_iter().for_each(|(origin, text)| self.memory.history.add(origin, text));
+        for (origin, text) in texts {
+            self.memory.history.add(origin, text);
+        }
         is_change
     }
 

@@ -24,6 +24,7 @@ pub enum Mishap {
 }
 
 #[derive(Debug)]
+#[allow(clippy::struct_excessive_bools, reason = "each is an ability of its own")]
 pub struct Host {
     pub name: &'static str,
     /// Reads the error that a tool of some name gave.
