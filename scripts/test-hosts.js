@@ -35,7 +35,8 @@ const options = ["--node-linker=hoisted", "--no-frozen-lockfile", "--ignore-scri
 run("pnpm", ["install", ...options], { cwd: HOSTS });
 
 const files = process.argv.length > 2 ? process.argv.slice(2) : ["__test__/hosts/*.test.js"];
-runTests(files, {
+// On two cores Node would run one file at a time.
+runTests(["--test-concurrency=2", ...files], {
   HOSTS: join(HOSTS, "node_modules"),
   OPENCODE_VERSIONS: OPENCODE_VERSIONS.join(),
   TARBALL: debugTarball(),
