@@ -1,10 +1,9 @@
 // A 200-turn conversation in real Pi: the time inside each extension's hooks, and the wall time.
 import { call } from "../__test__/support/model.js";
 import { startPi } from "../__test__/support/pi.js";
-import { PACKAGE } from "../__test__/support/sandbox.js";
 import { PI_TOOLS } from "./interfaces.js";
 import { corpus, median, printTable, seeded, sized } from "./measure.js";
-import { ask, clockedExtension, ENV, extension, INCUMBENT, totalTime } from "./subjects.js";
+import { ask, clockedExtension, extension, SUBJECTS, totalTime } from "./subjects.js";
 
 /** Write, read, edit, command, in turn. One call in five has a fault that stock Pi survives, so all do the same work. */
 function replies() {
@@ -35,8 +34,8 @@ function withNulls(reply) {
   return { ...reply, ...call(name, { ...Object.fromEntries(fields.map((field) => [field, null])), ...args }) };
 }
 
-async function converse(extensions, script, { model, clocked } = {}) {
-  const pi = await startPi({ extensions, env: ENV, model });
+async function converse(subject, script, clocked) {
+  const pi = await startPi(subject);
   try {
     if (clocked) await ask(pi, "hook-times");
     const start = performance.now();
@@ -67,8 +66,8 @@ async function inRounds(rounds, subjects) {
 export async function hooks() {
   const [script, strict] = [replies(), replies().map(withNulls)];
   const clocked = (name, turns, model) => {
-    const extensions = [clockedExtension(name)];
-    return async () => (await converse(extensions, turns, { clocked: true, model })).hooks;
+    const subject = { ...SUBJECTS[name], extensions: [clockedExtension(name)], model };
+    return async () => (await converse(subject, turns, true)).hooks;
   };
   const samples = await inRounds(sized(5, 1), {
     ours: clocked("ours", script),
@@ -98,29 +97,29 @@ function printAgainst(title, baseline, samples) {
 
 export async function wall() {
   const script = replies();
-  const timed = (extensions) => async () => (await converse(extensions, script)).wall;
+  const timed = (subject) => async () => (await converse(subject, script)).wall;
   const samples = await inRounds(sized(9, 1), {
-    "stock Pi": timed([]),
-    ours: timed([PACKAGE]),
-    incumbent: timed([INCUMBENT]),
-    "stock Pi again, for the noise": timed([]),
+    "stock Pi": timed(SUBJECTS["stock Pi"]),
+    ours: timed(SUBJECTS.ours),
+    incumbent: timed(SUBJECTS.incumbent),
+    "stock Pi again, for the noise": timed(SUBJECTS["stock Pi"]),
   });
   printAgainst(`Wall time of ${script.length} turns`, "stock Pi", samples);
 }
 
 export async function startup() {
-  const timed = (extensions) => async () => {
+  const timed = (subject) => async () => {
     const start = performance.now();
-    const pi = await startPi({ extensions, env: ENV });
+    const pi = await startPi(subject);
     const time = performance.now() - start;
     await pi.stop();
     return time;
   };
   const empty = extension("empty.js", "export default function () {}");
   const samples = await inRounds(sized(31, 1), {
-    "an empty extension": timed([empty]),
-    ours: timed([PACKAGE]),
-    incumbent: timed([INCUMBENT]),
+    "an empty extension": timed({ extensions: [empty] }),
+    ours: timed(SUBJECTS.ours),
+    incumbent: timed(SUBJECTS.incumbent),
   });
   printAgainst("Pi's start-up, to its first RPC answer", "an empty extension", samples);
 }

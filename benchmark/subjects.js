@@ -7,10 +7,9 @@ import { at } from "./measure.js";
 
 export const INCUMBENT = cachedPackage("@bacnh85/pi-deepseek-tools", "0.13.1");
 const ENTRIES = { ours: join(PACKAGE, "index.js"), incumbent: join(INCUMBENT, "extensions/index.ts") };
-export const ENV = { PI_DEEPSEEK_TOOLS_SUPERPOWER_MODE: "0" };
 export const SUBJECTS = {
   "stock Pi": { extensions: [] },
-  incumbent: { extensions: [INCUMBENT], env: ENV },
+  incumbent: { extensions: [INCUMBENT], env: { PI_DEEPSEEK_TOOLS_SUPERPOWER_MODE: "0" } },
   ours: { extensions: [PACKAGE] },
 };
 

@@ -40,8 +40,9 @@ impl Edits {
 
     fn file_of<'a>(&self, call: &SavedCall, conversation: &'a Conversation) -> Option<(&'a Tool, PathBuf)> {
         let tool = conversation.tools().toolbox().named(&call.tool)?;
-        let path = tool.path_in(call.arguments()?).filter(|_| tool.spec.provenance == Provenance::BuiltIn)?;
-        Some((tool, self.folder.resolve(path)))
+        let is_file_tool = matches!(tool.role(), Some(Role::Read | Role::Write | Role::Edit));
+        (is_file_tool && tool.spec.provenance == Provenance::BuiltIn).then_some(())?;
+        Some((tool, self.folder.resolve(tool.path_in(call.arguments()?)?)))
     }
 
     /// Learns from a call that ran.

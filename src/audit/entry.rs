@@ -75,7 +75,8 @@ pub struct Message<'a> {
     pub model: Cow<'a, str>,
     #[serde(borrow)]
     pub stop_reason: Cow<'a, str>,
-    pub error_message: Option<LossyText>,
+    #[serde(rename = "errorMessage")]
+    pub error: Option<LossyText>,
     #[serde(borrow)]
     pub tool_call_id: Cow<'a, str>,
     pub is_error: bool,

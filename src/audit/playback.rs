@@ -172,7 +172,7 @@ impl<'a> Playback<'a> {
         let rejected = message.content.iter().filter(|block| block.was_rejected());
         let was_held_back: HashMap<_, _> =
             rejected.map(|block| (block.id.clone().unwrap_or_default(), block.was_held_back())).collect();
-        let error = message.error_message.unwrap_or_default().0;
+        let error = message.error.unwrap_or_default().0;
         let ending = match &*message.stop_reason {
             "length" => Ending::Length,
             "aborted" => Ending::Aborted,

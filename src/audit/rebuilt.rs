@@ -30,6 +30,9 @@ impl Excerpt {
 
     /// The part of `lines` that it holds.
     fn part(&self, lines: Range<usize>) -> &str {
+        if lines.end <= self.lines.start || self.lines.end <= lines.start {
+            return "";
+        }
         let start = |line: usize| match line.checked_sub(self.lines.start + 1) {
             None => 0,
             Some(_) if line >= self.lines.end => self.text.len(),

@@ -6,6 +6,7 @@ use super::findings::{Findings, Model};
 
 const OUT_OF_SCOPE: &str = "  It is out of scope. To cover it, select it in Pi and run /deepseek-tools on,\n  \
     or list it in the `models` setting.";
+const NOT_PIS_FORMAT: &str = "\nThe audit reads unpacked files with one JSON object a line, as Pi saves them.";
 
 impl Findings {
     pub fn table(&self) -> String {
@@ -14,7 +15,8 @@ impl Findings {
         let mut sections = vec![self.sources()];
         sections.extend(models.iter().flat_map(|(name, model)| model.sections(name)));
         if models.is_empty() {
-            sections.push("No replies of a model were found.".into());
+            let cause = if self.damaged_lines > 0 { NOT_PIS_FORMAT } else { "" };
+            sections.push(format!("No replies of a model were found.{cause}"));
         }
         sections.join("\n\n")
     }

@@ -181,6 +181,11 @@ fn lone_surrogates_and_deep_arguments_are_read() {
 }
 
 #[test]
+fn a_file_of_another_format_is_told_why() {
+    assert!(audit_of("[\n  {}\n]").table().ends_with("one JSON object a line, as Pi saves them."));
+}
+
+#[test]
 fn a_line_past_the_limit_is_skipped_alone() {
     let long = "x".repeat(usize::try_from(files::LONGEST_LINE).unwrap() + 9);
     let findings = audit_of(format!("{long}\n{}", says("")));
