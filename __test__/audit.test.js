@@ -4,7 +4,7 @@ import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { call } from "./support/model.js";
-import { MODEL, startPi } from "./support/pi.js";
+import { MODEL, printPi, startPi } from "./support/pi.js";
 import { createSandbox, PACKAGE, readFiles, writeFiles } from "./support/sandbox.js";
 
 const SECRET = "hunter2-planted";
@@ -154,6 +154,13 @@ test("older formats, CRLF, a byte-order mark and blank lines give the same count
     .map(({ id, parentId, version, ...entry }) => JSON.stringify(entry));
   assert.deepEqual(auditText(firstFormat.join("\n")), expected);
   assert.deepEqual(auditText(`not JSON\n${text}${text.slice(0, 40)}`), { ...expected, damagedLines: 2 });
+});
+
+test("the output of `pi --mode json` counts each message once", async () => {
+  const replies = [call("read", { file_path: "a" })];
+  const { stdout } = await printPi({ extensions: [], args: ["--mode", "json"], replies });
+  const { damagedLines, models } = auditText(stdout);
+  assert.deepEqual([damagedLines, models[MODEL].replies, models[MODEL].roundTripsSaved], [0, 2, 1]);
 });
 
 test("the schemas kept for older files are those of Pi's tools", () => {
