@@ -5,6 +5,7 @@ use super::tag::{TagRole, eat_word, tags};
 
 /// How many bytes may lie between the name and the parameter.
 const REACH: usize = 240;
+const MOST_FIELDS: usize = 32;
 const QUOTES: [char; 4] = ['"', '\'', '”', '\\'];
 /// What sentences and Markdown put next to a word. Any other sign there is syntax.
 const PUNCTUATION: &str = ".,;!?*`/)‘’–—…。，、：；！？（）「」";
@@ -41,6 +42,7 @@ pub fn look_alike<Test: Fn(&str) -> bool>(
     unquoted: &str,
     parameters_of: impl Fn(&str) -> Option<Test>,
 ) -> Option<&str> {
+    let record = flat_record(unquoted);
     let mut names = words(unquoted).filter(|&(before, _, after)| is_set_off(before, after));
     let found = names.find(|&(before, name, after)| {
         parameters_of(name).is_some_and(|is_parameter| {
@@ -53,7 +55,9 @@ pub fn look_alike<Test: Fn(&str) -> bool>(
             let is_one_of_several = words(near[0]).next().is_some_and(|(gap, word, _)| is_listed(gap, word))
                 || words(near[1]).last().is_some_and(|(_, word, gap)| is_listed(gap, word));
             let is_in_link = near[1].rsplit(char::is_whitespace).next().is_some_and(|word| word.contains("http"));
-            if is_one_of_several || is_in_link {
+            // A call has one field for the tool's name, and the rest are its parameters.
+            let is_data = record.iter().take(MOST_FIELDS).filter(|field| !is_parameter(field)).count() > 1;
+            if is_one_of_several || is_in_link || is_data {
                 return false;
             }
             let has_key = |text| {
@@ -66,6 +70,13 @@ pub fn look_alike<Test: Fn(&str) -> bool>(
         })
     });
     found.map(|(_, name, _)| name)
+}
+
+/// The fields, but for keywords, of a text that is one JSON object with no other inside, as a program may have asked for.
+fn flat_record(text: &str) -> Vec<String> {
+    let is_flat = text.matches('{').count() == 1;
+    let record = is_flat.then(|| serde_json::from_str::<serde_json::Map<_, _>>(text).ok()).flatten();
+    record.into_iter().flatten().map(|(field, _)| field).filter(|field| !is_keyword(field)).collect()
 }
 
 fn starts_line(before: &str) -> bool {

@@ -7,6 +7,7 @@ pub struct LineQuoting {
     fence: Option<(char, usize, usize)>,
     in_quote: bool,
     in_list: bool,
+    in_paragraph: bool,
 }
 
 impl LineQuoting {
@@ -27,7 +28,14 @@ impl LineQuoting {
             self.fence = opened_fence(content).map(|(mark, length)| (mark, length, width));
         }
         self.in_list = (self.in_list && (width > 0 || content.is_empty())) || starts_item(content);
-        self.fence.is_some() || self.in_quote || width >= 4
+        let is_marked = self.fence.is_some() || self.in_quote;
+        self.in_paragraph = !is_marked && !content.is_empty() && (width < 4 || self.in_paragraph);
+        is_marked || width >= 4
+    }
+
+    /// An indented line that goes on with a paragraph may as well be the inside of a call as code.
+    pub fn in_paragraph(&self) -> bool {
+        self.in_paragraph
     }
 
     pub fn in_list(&self) -> bool {

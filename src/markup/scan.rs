@@ -53,7 +53,7 @@ pub fn scan(text: &str, is_tool: &dyn Fn(&str) -> bool) -> Scan {
                 if reads_calls && !lines.in_fence() {
                     end = end_of_quoted_run(text, position, end, is_tool).unwrap_or(text.len());
                 }
-                position = scan.mask(text, position..end);
+                position = if lines.in_paragraph() { end } else { scan.mask(text, position..end) };
                 continue;
             }
         }

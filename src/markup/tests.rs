@@ -380,6 +380,8 @@ fn tells_look_alikes_from_prose() {
         "<read path=\"a\"/>",
         "call:read{path:<x>a<x>}",
         "[[call read]]\n\n[[arg path]]a",
+        "tool: read\nargs:\n    path: a",
+        r#"{"op": "read", "path": "a"}"#,
         "⟦tool:read⟧⟦path⟧a",
         "%%call read\npath: a",
         "read:\n  path: a",
@@ -402,6 +404,8 @@ fn tells_look_alikes_from_prose() {
         "See https://a.test/?do=read&path=a now.",
         "To read it, post {\"path\": \"a\"}",
         "Use read {path} for it.",
+        "So:\n\n    tool: read\n    path: a",
+        r#"{"op": "read", "path": "a", "status": "done"}"#,
         "## read\npath: a",
     ] {
         assert!(!found(text), "{text}");
