@@ -24,6 +24,9 @@ mod value;
 
 use std::ops::Range;
 
+use once_cell::sync::Lazy;
+use regex::Regex;
+
 pub use dialect::{DIALECTS, DSML, Dialect, ELEMENT, Syntax};
 pub use leftovers::{ends_in_closer, is_no_answer, loose_ending};
 pub use look_alike::{look_alike, name_in_brackets, names_after_token};
@@ -88,16 +91,16 @@ pub fn holds_call(text: &str) -> bool {
 
 /// Whether a text names DSML, in a tag or as a word, in any letter case.
 pub fn is_mentioned(text: &str) -> bool {
+    static LETTERS: Lazy<Regex> =
+        Lazy::new(|| Regex::new(&format!("(?i-u){}", dialect::TOKEN)).expect("the pattern is valid"));
     let (bytes, token) = (text.as_bytes(), dialect::TOKEN.as_bytes());
     let is_word = |start: usize| {
         let (before, after) = (start.checked_sub(1).map(|last| bytes[last]), bytes.get(start + token.len()));
         // A capital starts a new word in `parseDsml` and `DSMLParser`. Base64 has the letters by chance.
         let starts =
             before.is_none_or(|c| !c.is_ascii_alphanumeric() || (c.is_ascii_lowercase() && bytes[start] == token[0]));
-        bytes[start..].get(..token.len()).is_some_and(|found| found.eq_ignore_ascii_case(token))
-            && starts
-            && after.is_none_or(|c| !c.is_ascii_lowercase())
+        starts && after.is_none_or(|c| !c.is_ascii_lowercase())
     };
-    memchr::memchr2_iter(token[0], token[0].to_ascii_lowercase(), bytes).any(is_word)
+    LETTERS.find_iter(text).any(|found| is_word(found.start()))
         || (tag::may_hold_token(text) && tag::tags(text, 0).any(|tag| tag.has_token))
 }

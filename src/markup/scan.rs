@@ -75,7 +75,8 @@ pub fn scan(text: &str, is_tool: &dyn Fn(&str) -> bool) -> Scan {
             position = scan.mask(text, position..end);
             continue;
         }
-        let may_start_name = c.is_ascii_alphabetic() && !before.ends_with('.') && is_between_sentences(before);
+        let is_inside_word = before.as_bytes().last().is_some_and(|&last| last.is_ascii_alphanumeric() || last == b'.');
+        let may_start_name = c.is_ascii_alphabetic() && !is_inside_word && is_between_sentences(before);
         let may_start_envelope = position == 0 && text.trim_start().starts_with('{');
         if !reads_calls || !(may_start_tag(c) || may_start_name || may_start_envelope) {
             position += c.len_utf8();

@@ -1,5 +1,8 @@
 //! One tag, in any of the spellings that models and gateways produce.
 
+use once_cell::sync::Lazy;
+use regex::Regex;
+
 use super::dialect::{BARS, TOKEN, WORDS};
 
 pub const WIDE_BARS: [char; 2] = [BARS[0], BARS[1]];
@@ -13,8 +16,9 @@ const LONGEST_PADDING: usize = 6;
 
 /// A cheap test for DSML's token, with its word or without.
 pub fn may_hold_token(text: &str) -> bool {
-    let has_bar = |(start, _): (usize, &str)| text[start + 1..].trim_start_matches('/').starts_with(BARS);
-    text.contains(TOKEN) || text.match_indices('<').any(has_bar)
+    static START: Lazy<Regex> =
+        Lazy::new(|| Regex::new(&format!("{TOKEN}|</*[{}]", String::from_iter(BARS))).expect("the pattern is valid"));
+    START.is_match(text)
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
