@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use super::edit_call;
 use super::options::Options;
 use super::refusal::{OrRefusal, Refusal};
 use super::rule::{Rule, Rules};
@@ -87,10 +88,7 @@ impl<'a> Target<'a> {
 
     /// The shape of one item of an `edit` tool's list of edits.
     pub fn edit_item(&self) -> Option<(&'a Field, &'a Shape)> {
-        let schema = &self.compiled.schema;
-        let edits = self.is(Role::Edit).then(|| self.own("edits"))??;
-        let list = schema.shapes_of(edits.node, Types::ARRAY).next()?;
-        Some((edits, schema.shapes_of(list.items, Types::OBJECT).next()?))
+        edit_call::edit_item(&self.compiled.schema, self.compiled.root().filter(|_| self.is(Role::Edit))?)
     }
 
     /// The value of this tool's own field for a name, if it is a string.

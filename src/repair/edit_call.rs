@@ -1,43 +1,37 @@
 //! The edits in a call's arguments, whether the tool takes a list of them or one at the top level.
 
-use std::path::PathBuf;
-
-use super::attempt::Target;
 use super::vocabulary::{declared_as, is_among};
 use crate::edit::{Edit, Replacement};
 use crate::host::Role;
-use crate::schema::Shape;
+use crate::schema::{Field, Node, Schema, Shape, Types};
 use crate::value::{Object, Value};
 
 const REPLACE_ALL: &str = "replace_all";
 
-pub struct EditCall<'a> {
-    target: Target<'a>,
-    /// The field that lists the edits, if there is one.
-    list: Option<&'a str>,
-    shape: &'a Shape,
-    old: &'a str,
-    new: &'a str,
+/// An `edit` tool's list of edits, and the shape of one item.
+pub fn edit_item<'a>(schema: &'a Schema, root: &'a Shape) -> Option<(&'a Field, &'a Shape)> {
+    let edits = declared_as(root, "edits", Some(Role::Edit))?;
+    let list = schema.shapes_of(edits.node, Types::ARRAY).next()?;
+    Some((edits, schema.shapes_of(list.items, Types::OBJECT).next()?))
 }
 
-impl<'a> EditCall<'a> {
-    pub fn of(target: Target<'a>) -> Option<Self> {
-        let root = target.compiled.root().filter(|_| target.is(Role::Edit))?;
-        let (list, shape) = target.edit_item().map_or((None, root), |(list, item)| (Some(&*list.name), item));
-        let own = |name| declared_as(shape, name, target.role()).map(|field| &*field.name);
-        Some(Self { target, list, shape, old: own("oldText")?, new: own("newText")? })
-    }
+/// Where a tool's arguments hold the texts of its edits.
+pub struct EditFields<'a> {
+    /// The field that lists the edits, if there is one.
+    list: Option<&'a str>,
+    old: &'a str,
+    new: &'a str,
+    pub lacks_replace_all: bool,
+}
 
-    pub fn lacks_replace_all(&self) -> bool {
-        self.list.is_some()
-            && self.target.own(REPLACE_ALL).is_none()
-            && declared_as(self.shape, REPLACE_ALL, self.target.role()).is_none()
-    }
-
-    /// Its absolute path and its text.
-    pub fn file(&self, arguments: &Object) -> Option<(PathBuf, String)> {
-        let path = self.target.text_of(arguments, "path")?;
-        Some((self.target.options.project?.resolve(path), self.target.local_file(path)?))
+impl<'a> EditFields<'a> {
+    /// `None` for a tool that is no `edit`.
+    pub fn of(schema: &'a Schema, role: Option<Role>) -> Option<Self> {
+        let ([root], Some(Role::Edit)) = (schema.shapes(Node::ROOT), role) else { return None };
+        let (list, shape) = edit_item(schema, root).map_or((None, root), |(list, item)| (Some(&*list.name), item));
+        let own = |shape, name| declared_as(shape, name, role).map(|field| &*field.name);
+        let lacks_replace_all = list.is_some() && own(root, REPLACE_ALL).or(own(shape, REPLACE_ALL)).is_none();
+        Some(Self { list, old: own(shape, "oldText")?, new: own(shape, "newText")?, lacks_replace_all })
     }
 
     pub fn edits<'v>(&self, arguments: &'v Object) -> Option<Vec<Edit<'v>>> {

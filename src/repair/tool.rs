@@ -5,9 +5,10 @@ use std::sync::OnceLock;
 
 use serde_json::Value as Json;
 
+use super::edit_call::EditFields;
 use super::vocabulary;
 use crate::host::Role;
-use crate::schema::{Node, Others, Schema, Shape, Types};
+use crate::schema::{Node, Others, Schema, Shape};
 use crate::value::{Object, Value};
 
 /// Who implements a tool.
@@ -114,19 +115,12 @@ impl Tool {
 
     /// The old and the new text of each edit in a call to an `edit`, whether it takes a list of them or one.
     pub fn edits_in<'v>(&self, arguments: &'v Object) -> Vec<(&'v str, &'v str)> {
-        let texts = |shape, edit| {
-            Some((self.own(shape, edit, "old_text")?.as_str()?, self.own(shape, edit, "new_text")?.as_str()?))
-        };
-        let edits = || {
-            let compiled = self.compiled().filter(|compiled| compiled.role == Some(Role::Edit))?;
-            let root = compiled.root()?;
-            let Some(list) = root.field("edits") else { return Some(vec![texts(root, arguments)?]) };
-            let items = compiled.schema.shapes_of(list.node, Types::ARRAY).next()?.items;
-            let shape = compiled.schema.shapes_of(items, Types::OBJECT).next()?;
-            let Value::Array(edits) = arguments.get("edits")? else { return None };
-            edits.iter().map(|edit| texts(shape, edit.as_object()?)).collect()
-        };
-        edits().unwrap_or_default()
+        let edits = self.edit_fields().and_then(|fields| fields.edits(arguments));
+        edits.into_iter().flatten().map(|edit| (edit.old, edit.new)).collect()
+    }
+
+    pub(super) fn edit_fields(&self) -> Option<EditFields<'_>> {
+        EditFields::of(&self.compiled()?.schema, self.role())
     }
 
     pub fn is_read_only(&self) -> bool {

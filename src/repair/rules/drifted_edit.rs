@@ -2,7 +2,6 @@
 
 use crate::edit;
 use crate::repair::attempt::Attempt;
-use crate::repair::edit_call::EditCall;
 use crate::repair::refusal::OrRefusal;
 use crate::repair::rule::{Certainty, Rule};
 use crate::value::Object;
@@ -12,12 +11,16 @@ pub static RULE: Rule = Rule::recovery("drifted-edit", Certainty::Certain);
 #[allow(clippy::unnecessary_wraps, reason = "the hook has this signature")]
 pub fn anchor(attempt: &mut Attempt<'_>, arguments: &mut Object) -> OrRefusal {
     let target = attempt.target;
-    let Some(call) = EditCall::of(target) else { return Ok(()) };
-    let anchored = call.edits(arguments).zip(call.file(arguments));
-    let anchored = anchored.map(|(edits, (path, file))| edit::anchor(&path, &file, &edits, target.options.history));
-    let Some(anchored) = anchored.filter(|all| all.iter().any(Option::is_some)) else { return Ok(()) };
-    attempt.rules.add(&RULE);
-    call.replace(arguments, anchored.into_iter().map(|it| Some(vec![it?])));
+    let Some(fields) = target.tool.edit_fields() else { return Ok(()) };
+    let anchored = || {
+        let (path, edits) = (target.text_of(arguments, "path")?, fields.edits(arguments)?);
+        let (resolved, file) = (target.options.project?.resolve(path), target.local_file(path)?);
+        Some(edit::anchor(&resolved, &file, &edits, target.options.history))
+    };
+    if let Some(anchored) = anchored().filter(|all| all.iter().any(Option::is_some)) {
+        attempt.rules.add(&RULE);
+        fields.replace(arguments, anchored.into_iter().map(|it| Some(vec![it?])));
+    }
     Ok(())
 }
 
