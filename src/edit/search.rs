@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use daachorse::DoubleArrayAhoCorasick;
 use memchr::memmem::Finder;
 
 /// Up to this many parts, a pass for each is quicker than building an automaton.
@@ -30,12 +30,12 @@ fn find_distinct(text: &str, parts: &[&str], most: usize) -> Vec<Vec<usize>> {
     let (mut open, mut from): (Vec<_>, _) = ((0..parts.len()).collect(), 0);
     // Parts that end alike, as `a`, `aa` and `aaa` do, all match at once. Those that have enough are then dropped.
     while !open.is_empty() {
-        let patterns = open.iter().map(|&index| parts[index]);
-        let automaton = AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(patterns);
-        let automaton = automaton.expect("the limits on a call keep the automaton's states within 31 bits");
+        // `aho-corasick` would copy the list of matches into every state, which for such parts takes quadratic memory.
+        let automaton = DoubleArrayAhoCorasick::with_values(open.iter().map(|&index| (parts[index], index)));
+        let automaton = automaton.expect("the limits on a call keep the automaton's states within 32 bits");
         let mut surplus = 0;
         let overflow = automaton.find_overlapping_iter(text).filter(|hit| hit.end() >= from).find(|hit| {
-            let starts: &mut Vec<_> = &mut found[open[hit.pattern().as_usize()]];
+            let starts: &mut Vec<_> = &mut found[hit.value()];
             if starts.len() == most {
                 surplus += 1;
             } else if starts.last() != Some(&hit.start()) {
