@@ -3,8 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use super::letters::letters;
+
 /// How many lines more than `oldText` the span may have on each side, beyond as many again.
 const SLACK: usize = 8;
+/// The letters outside the span and inside it that `oldText` must have together to run on across its edge.
+const SEAM: [usize; 2] = [3, 9];
 
 /// The indices of the lines that `old` seems to stand for. `None` if none is much like it.
 pub fn closest_lines(lines: &[&str], old: &str) -> Option<Range<usize>> {
@@ -34,9 +38,31 @@ pub fn closest_lines(lines: &[&str], old: &str) -> Option<Range<usize>> {
         missing = missing.saturating_sub(real[index].len() + 1);
         span = span.start.min(index)..span.end.max(index + 1);
     }
+    let span = with_wrapped_ends(&real, span, old);
     let likeness = total_from(start).max(totals[span.end] - totals[span.start]);
     (size > 0 && likeness > ((length(&sent) - sent.len()) / 4).cast_signed())
         .then(|| indices[span.start]..indices[span.end - 1] + 1)
+}
+
+/// Takes in the lines into which `old` runs on, since wrapped text starts and ends in the middle of lines.
+fn with_wrapped_ends(real: &[&str], mut span: Range<usize>, old: &str) -> Range<usize> {
+    let old = letters(old);
+    let seams: HashSet<_> = old.as_bytes().windows(SEAM[0] + SEAM[1]).collect();
+    let runs_on = |below: usize, [before, after]: [usize; 2]| {
+        let (upper, lower) = (letters(real[below - 1]), letters(real[below]));
+        let ends = upper.as_bytes().rchunks(before).next().zip(lower.as_bytes().chunks(after).next());
+        ends.is_some_and(|(upper, lower)| seams.contains(&*[upper, lower].concat()))
+    };
+    let mut added = 0;
+    while added < old.len() && (1..real.len()).contains(&span.start) && runs_on(span.start, SEAM) {
+        span.start -= 1;
+        added += real[span.start].len();
+    }
+    while added < old.len() && (1..real.len()).contains(&span.end) && runs_on(span.end, [SEAM[1], SEAM[0]]) {
+        added += real[span.end].len();
+        span.end += 1;
+    }
+    span
 }
 
 fn scores(real: &[&str], sent: &[&str]) -> Vec<isize> {

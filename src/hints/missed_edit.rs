@@ -51,13 +51,15 @@ pub fn hint(is_repeated: bool, old: &str, new: &str, file: &str, history: &Histo
     }
     let line_at = |offset| memchr::memchr_iter(b'\n', &file.as_bytes()[..offset]).count();
     let lines: Vec<_> = file.split('\n').collect();
+    // The text itself shows these lines, however it breaks them.
+    let sent = [&*old, &new, same_letters.clone().map_or("", |core| &file[core])];
     let span =
         same_letters.map(|core| line_at(core.start)..line_at(core.end) + 1).or_else(|| closest_lines(&lines, &old))?;
-    Some(format!("Hint: {advice} {}", describe(&lines, span, [&old, &new], history)))
+    Some(format!("Hint: {advice} {}", describe(&lines, span, sent, history)))
 }
 
 /// The lines under their numbers. For one that the conversation has not shown, only its number.
-fn describe(lines: &[&str], span: Range<usize>, call: [&str; 2], history: &History) -> String {
+fn describe(lines: &[&str], span: Range<usize>, call: [&str; 3], history: &History) -> String {
     let is_whole = span.len() <= LONGEST_WHOLE_SPAN;
     let wanted = if is_whole { span.clone().collect() } else { differing(lines, span.clone(), call[0]) };
     let texts: Vec<_> = wanted.iter().map(|&index| lines[index]).collect();
