@@ -38,6 +38,8 @@ pub struct Language {
     pub line_comments: &'static [&'static str],
     pub has_block_comments: bool,
     pub has_here_documents: bool,
+    /// Paths, options and selectors stand without quotes, so their marks are parts of words.
+    pub has_bare_words: bool,
     /// The first that fits counts.
     pub quotes: &'static [Quote],
 }
@@ -47,6 +49,7 @@ const OTHER: Language = Language {
     line_comments: &["#", "//", "-- ", ";;", "% "],
     has_block_comments: false,
     has_here_documents: true,
+    has_bare_words: false,
     quotes: &[long("\"\"\""), long("'''"), short("\""), short("'"), long("`"), raw("[[\n", "]]")],
 };
 const BRACES: Language = Language {
@@ -62,11 +65,15 @@ const RUST: Language = Language {
     quotes: &[raw("r##\"", "\"##"), raw("r#\"", "\"#"), raw("r\"", "\""), long("\""), raw("'\"", "'"), raw("' '", "")],
     ..BRACES
 };
-const SHELL: Language = Language { line_comments: &["#"], quotes: &[long("\""), raw("'", "'")], ..OTHER };
+const STYLES: Language = Language { has_bare_words: true, ..BRACES };
+const SHELL: Language =
+    Language { has_bare_words: true, line_comments: &["#"], quotes: &[long("\""), raw("'", "'")], ..OTHER };
 const SCRIPT: Language = Language { quotes: &[long("\""), long("'")], ..OTHER };
 const NESTED: Language = Language { layout: Layout::Nested, ..OTHER };
-const CONFIGURATION: Language = Language { line_comments: &["#"], quotes: &[short("\""), short("'")], ..NESTED };
+const CONFIGURATION: Language =
+    Language { has_bare_words: true, line_comments: &["#"], quotes: &[short("\""), short("'")], ..NESTED };
 const PYTHON: Language = Language {
+    has_bare_words: false,
     has_here_documents: false,
     quotes: &[long("\"\"\""), long("'''"), short("\""), short("'")],
     ..CONFIGURATION
@@ -88,8 +95,9 @@ impl Language {
             "py" | "pyi" | "pyw" | "pyx" | "bzl" | "bazel" | "star" | "gd" | "nim" => PYTHON,
             "yml" | "yaml" | "mk" | "mak" | "gnumakefile" | "justfile" => CONFIGURATION,
             "hs" | "elm" | "fs" | "coffee" | "sass" | "pug" | "haml" | "slim" | "tsv" | "csv" => NESTED,
-            "c" | "h" | "cc" | "cpp" | "hpp" | "cs" | "java" | "kt" | "scala" | "swift" | "dart" | "css" | "scss"
+            "c" | "h" | "cc" | "cpp" | "hpp" | "cs" | "java" | "kt" | "scala" | "swift" | "dart" | "zig" | "proto"
             | "js" | "mjs" | "cjs" | "jsx" | "ts" | "mts" | "cts" | "tsx" | "json" | "jsonc" => BRACES,
+            "css" | "scss" | "less" => STYLES,
             "go" => GO,
             "rs" => RUST,
             "sh" | "bash" | "zsh" => SHELL,

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::change::Hunk;
 use super::file::{File, opens_block};
+use super::language::Layout;
 use super::place::Place;
 use super::syntax::Enclosure;
 use super::tokens::Tokens;
@@ -57,11 +58,23 @@ pub struct Levels<'a> {
 impl<'a> Levels<'a> {
     /// `None` if some lines of `new` follow `old` and others the file.
     pub fn new(file: &'a File, old: &Tokens<'a>, place: &Place<'a>, new: &Tokens, hunks: &[Hunk]) -> Option<Self> {
-        let is_quoted =
-            |index| file.syntax().enclosure(place.span.start + place.real.gap_start(index)) == Some(Enclosure::Quoted);
+        let syntax = file.syntax();
+        // A line inside brackets or a docstring has no depth of its own, so it counts only for new lines in there,
+        // or for want of others.
+        let continues = |index| file.language.layout == Layout::Nested && !syntax.nests_at(place.offset(index));
+        let indents = |hunk: &Hunk| {
+            let is_kept = !hunk.adds() && old.gap(*hunk.old.end()) == new.gap(*hunk.new.end());
+            !is_kept && hunk.new.clone().any(|index| index == 0 || new.breaks_at(index))
+        };
+        let shows_depth = |index| !continues(index) && old.indent(index).is_some_and(|indent| !indent.is_empty());
+        let counts_inner_lines = !(0..old.count()).any(shows_depth)
+            || hunks.iter().any(|hunk| indents(hunk) && hunk.old.clone().any(continues));
         let level = |index: usize| {
             let is_shown = index < old.count() || old.indent(index).is_some_and(|indent| !indent.is_empty());
-            old.indent(index).zip(place.indent(index)).filter(|_| is_shown && !is_quoted(index))
+            old.indent(index).zip(place.indent(index)).filter(|_| {
+                let is_quoted = syntax.enclosure(place.offset(index)) == Some(Enclosure::Quoted);
+                is_shown && !is_quoted && (counts_inner_lines || !continues(index))
+            })
         };
         let mut shown: Vec<_> = (1..=old.count()).filter_map(level).collect();
         let is_bare = old.gap(0).is_empty();
@@ -128,11 +141,14 @@ impl<'a> Levels<'a> {
         is_shown || !((self.hides_margin && is_too_shallow) || is_other_style())
     }
 
-    /// A level that `oldText` does not show is known only as one step into a block, or as the ` *` of a comment.
+    /// A level that `oldText` does not show is known only as one step into a block, as aligned, or as the ` *` of a comment.
     fn step_in(&self, sent: &str, line: &str, (above, (outer, outer_real)): (&str, Level)) -> Option<String> {
         let step = sent.strip_prefix(outer)?;
-        if step == " " && line.starts_with('*') && above.starts_with("/*") {
-            return Some(format!("{outer_real} "));
+        // Under `foo(`, four spaces may as well be a step.
+        if (is_aligned(above, step) && step != "    ")
+            || (step == " " && line.starts_with('*') && above.starts_with("/*"))
+        {
+            return Some([outer_real, step].concat());
         }
         let real_step = self.step.filter(|_| opens_block(above) && matches!(step, "\t" | "  " | "    "))?;
         let count = |indent: &str, step: &str| {
@@ -163,9 +179,21 @@ fn terms<'a>(
         if follows_old { Some(Terms::OldText) } else { (indent == real).then_some(Terms::File) }
     };
     let first = vote(0, 0);
+    // Lines that a new block takes in have moved, and its first line stands where they stood.
+    let mut block: Option<&str> = None;
     let votes = hunks.iter().flat_map(|hunk| {
+        let (start, end) = (*hunk.new.start(), *hunk.new.end());
+        let (kept, added) = (vote(end, *hunk.old.end()), vote(start, *hunk.old.start()));
+        block.take_if(|outer| new.indent(end).is_some_and(|indent| columns(indent) <= columns(outer)));
+        let is_deeper = |outer: &&str| new.indent(end).is_some_and(|indent| columns(indent) > columns(outer));
+        if !hunk.removes() && added == Some(Terms::OldText) && kept != added && new.indent(start).iter().any(is_deeper)
+        {
+            block = block.or(new.indent(start));
+            // They may only seem to have moved, because they are written at the file's depth.
+            return [added.filter(|_| kept.is_none()), None];
+        }
         let after_kept = hunk.removes() && (hunk.adds() || first.is_none());
-        [vote(*hunk.new.end(), *hunk.old.end()), vote(*hunk.new.start(), *hunk.old.start()).filter(|_| after_kept)]
+        [kept, added.filter(|_| after_kept)].map(|vote| vote.filter(|&vote| block.is_none() || vote != Terms::File))
     });
     let mut votes = votes.chain([first]).flatten();
     let Some(terms) = votes.next() else { return Some(Terms::Unknown) };
@@ -182,5 +210,5 @@ fn is_aligned(above: &str, step: &str) -> bool {
         return false;
     };
     let stays_open = || inside.matches([')', ']', '}']).count() <= inside.matches(['(', '[', '{']).count();
-    before == "- " || (before.ends_with(['(', '[', '{']) && !inside.is_empty() && stays_open())
+    before == "- " || (before.ends_with(['(', '[', '{']) && !inside.is_empty() && stays_open() && !opens_block(above))
 }

@@ -85,6 +85,12 @@ impl<'a> Merger<'a> {
             return Some(real.into());
         }
         let Some(sent) = LineBreak::of(self.new.gap(index)) else { return Some(self.new.gap(index).into()) };
+        // To put back one break of a line that the file has joined would leave it neither joined nor spread.
+        let source = *hunk.old.start();
+        let is_joined = self.is_inner(source) && self.old.breaks_at(source) && !self.place.real.breaks_at(source);
+        if is_joined && !hunk.removes() && !self.is_prose {
+            return None;
+        }
         let (trailing, blanks) = (self.trailing(hunk, index, sent), self.blanks(hunk, index, sent)?);
         Some([trailing, "\n", blanks, &self.indent(hunk, index)?].concat())
     }

@@ -60,6 +60,11 @@ impl<'a> Place<'a> {
         self.real.indent(index).filter(|_| index > 0 || self.starts_line)
     }
 
+    /// Where the gap `index` starts in the file. For the first, where it ends, since the span may hold only a part.
+    pub fn offset(&self, index: usize) -> usize {
+        if index == 0 { self.core.start } else { self.span.start + self.real.gap_start(index) }
+    }
+
     /// `old` starts a line, but the file has more before it on that line.
     pub fn is_joined_above(&self, old: &Tokens) -> bool {
         !self.starts_line && !self.is_loose_match && !matches!(old.gap(0), "" | " ")
@@ -72,7 +77,6 @@ impl<'a> Place<'a> {
     /// Whether the whitespace in which it differs from `old` has no meaning there.
     pub fn fits(&self, file: &File, old: &Tokens, reading: &Reading) -> bool {
         let syntax = file.syntax();
-        let offset = |index| self.span.start + self.real.gap_start(index);
         let splits_word = |at: usize| {
             let (before, after) = file.text.split_at(at);
             before.chars().next_back().zip(after.chars().next()).is_some_and(|(left, right)| run_together(left, right))
@@ -81,14 +85,13 @@ impl<'a> Place<'a> {
             && file.language.layout != Layout::Prose
             && !old.gap(0).is_empty()
             && old.indent(0) != self.real.indent(0);
-        let nesting_lines =
-            (0..old.count()).filter(|&index| syntax.nests_at(if index == 0 { self.core.start } else { offset(index) }));
+        let nesting_lines = (0..old.count()).filter(|&index| syntax.nests_at(self.offset(index)));
         !splits_word(self.core.start)
             && !splits_word(self.core.end)
             && !moves_in_string
             && (self.ends_line || !reading.ends_line)
             && (self.starts_line || reading.numbering.is_none())
-            && (1..old.count()).all(|index| syntax.allows(offset(index), self.real.gap(index), old.gap(index)))
+            && (1..old.count()).all(|index| syntax.allows(self.offset(index), self.real.gap(index), old.gap(index)))
             && self.has_edges_of(file, old, reading)
             && has_same_nesting(nesting_lines.filter_map(|index| Some((old.indent(index)?, self.indent(index)?))))
     }

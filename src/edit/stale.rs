@@ -13,7 +13,7 @@ use memchr::memmem;
 
 use super::letters::{Letters, letters};
 use super::matching::to_lf;
-use super::printout::file_text;
+use super::printout::{LEFT_OUT, file_text};
 use super::search::find_all;
 use crate::history::{History, Origin};
 
@@ -85,8 +85,11 @@ impl Views {
     }
 
     fn add(&mut self, text: &str, source: Source) {
-        self.parts.push((self.text.len()..self.text.len() + text.len(), source));
-        self.text.extend([text, "\0"]);
+        for part in text.split(LEFT_OUT) {
+            self.parts.push((self.text.len()..self.text.len() + part.len(), source));
+            self.text.push_str(part);
+            self.text.push(LEFT_OUT);
+        }
     }
 
     fn part_at(&self, offset: usize) -> usize {
@@ -115,6 +118,10 @@ impl<'a> Surroundings<'a> {
         [before, words(self.1).zip(words(other.1)).take_while(is_same).count()]
     }
 
+    fn is_bare(self) -> bool {
+        words(self.0).chain(words(self.1)).next().is_none()
+    }
+
     /// For each side, whether `other` has enough of its words, or all that there are.
     fn is_found_in(self, other: Self) -> [bool; 2] {
         let (known, agreed) = (self.agreement(self), self.agreement(other));
@@ -124,7 +131,7 @@ impl<'a> Surroundings<'a> {
     /// Whether it has words around it, and no side that has some is found in `other`.
     fn is_unlike(self, other: Self) -> bool {
         let (known, is_found) = (self.agreement(self), self.is_found_in(other));
-        known != [0, 0] && (0..2).all(|side| known[side] == 0 || !is_found[side])
+        !self.is_bare() && (0..2).all(|side| known[side] == 0 || !is_found[side])
     }
 
     /// The nearest whole line with words on each side.
@@ -182,26 +189,36 @@ fn is_stale(
         let closeness = |core| around(core).agreement(here).iter().sum::<usize>();
         let Some(exact) = cores.iter().filter(|core| is_exact(core)).max_by_key(|core| closeness(core)) else {
             // A text that has drifted as well says less: only that a place is gone, or that none looks like this one.
-            let is_own = matches!(source, Source::Written | Source::Part);
-            let is_lost = || cores.len() > found.candidates || cores.iter().all(|it| around(it).is_unlike(here));
-            if is_own && std::mem::take(&mut is_newest) && is_lost() {
+            let is_lost = match source {
+                Source::Written | Source::Part => {
+                    cores.len() > found.candidates || cores.iter().all(|it| around(it).is_unlike(here))
+                }
+                Source::Removed if around(&cores[0]).is_bare() => true,
+                _ => continue,
+            };
+            if std::mem::take(&mut is_newest) && is_lost {
                 return true;
             }
             continue;
         };
         let there = around(exact);
-        let has_rival = cores.iter().any(|core| core != exact && closeness(core) >= closeness(exact));
+        let mut rivals = cores.iter().filter(|core| *core != exact && closeness(core) >= closeness(exact));
         match source {
             // An edit that kept the text has its new text among the newer views.
             Source::Removed if is_unconfirmed => {}
             Source::Removed => return true,
-            Source::Part | Source::Output if there.agreement(there) == [0, 0] => is_unconfirmed = true,
-            Source::Output | Source::Other if !there.neighbours().any(|line| is_file_line(&line)) => {}
+            Source::Part | Source::Output if there.is_bare() && !here.is_bare() => is_unconfirmed = true,
+            // It may be of another file, unless it shows this place as well.
+            Source::Output | Source::Other if !there.neighbours().any(|line| is_file_line(&line)) => {
+                if rivals.any(|core| around(core).is_found_in(here) == [true; 2]) {
+                    return true;
+                }
+            }
             // The whole file had no twin, so one side is enough.
             Source::Written if cores.len() == 1 => {
                 return (0..2).all(|side| !there.is_found_in(here)[side] || !here.is_found_in(there)[side]);
             }
-            _ => return has_rival || there.is_found_in(here) != [true; 2],
+            _ => return rivals.next().is_some() || there.is_found_in(here) != [true; 2],
         }
     }
     is_unconfirmed

@@ -33,21 +33,32 @@ pub struct Syntax<'a> {
 }
 
 impl<'a> Syntax<'a> {
+    /// A quote that never closes shows that one was misread, as in a regular expression, and that code and strings have
+    /// changed places since. Strings with that mark are then taken to end with their line.
     pub fn of_file(text: &'a str, language: Language) -> Self {
-        Self::scan(text, language, false)
+        let syntax = Self::scan(text, language, &|quote| quote.spans_lines);
+        let last = syntax.regions.last().map(|region| text[region.range.clone()].split_at(region.mark));
+        let is_open =
+            |quote: &&Quote| last.is_some_and(|(mark, rest)| mark == quote.open && !rest.ends_with(quote.close));
+        match language.quotes.iter().find(is_open) {
+            Some(open) => Self::scan(text, language, &|quote| quote.spans_lines && quote.open != open.open),
+            None => syntax,
+        }
     }
 
     /// A double quote that stays open in new code may start a string of a kind that `language` does not list.
     pub fn of_new_text(text: &'a str, language: Language) -> Self {
-        Self::scan(text, language, language.layout != Layout::Prose)
+        Self::scan(text, language, &|quote| {
+            quote.spans_lines || (quote.open == "\"" && language.layout != Layout::Prose)
+        })
     }
 
-    fn scan(text: &'a str, language: Language, quotes_span_lines: bool) -> Self {
+    fn scan(text: &'a str, language: Language, spans_lines: &dyn Fn(&Quote) -> bool) -> Self {
         let mut syntax = Self { text, language, regions: Vec::new(), openers: Vec::new(), closers: Vec::new() };
         let (mut at, mut open) = (0, Vec::new());
         while let Some(&byte) = text.as_bytes().get(at) {
             let may_open = byte.is_ascii_punctuation() || matches!(byte, b'r' | b'R');
-            if let Some(region) = may_open.then(|| syntax.region_from(at, quotes_span_lines, open.len())).flatten() {
+            if let Some(region) = may_open.then(|| syntax.region_from(at, spans_lines, open.len())).flatten() {
                 at = region.range.end;
                 syntax.regions.push(region);
                 continue;
@@ -67,7 +78,7 @@ impl<'a> Syntax<'a> {
         syntax
     }
 
-    fn region_from(&self, at: usize, quotes_span_lines: bool, depth: usize) -> Option<Region> {
+    fn region_from(&self, at: usize, spans_lines: &dyn Fn(&Quote) -> bool, depth: usize) -> Option<Region> {
         let ((before, rest), language) = (self.text.split_at(at), self.language);
         let region = |enclosure, mark, length| Some(Region { enclosure, range: at..at + length, mark });
         let follows_space = before.chars().next_back().is_none_or(char::is_whitespace);
@@ -90,10 +101,9 @@ impl<'a> Syntax<'a> {
         if !is_prefix && (quote.open.starts_with('r') || (quote.open == "'" && !quote.spans_lines)) {
             return None;
         }
-        let spans_lines = quote.spans_lines || (quotes_span_lines && quote.open == "\"");
-        let heads_block = || depth == 0 && follows_space && before.trim_end_matches([' ', '\t']).ends_with(":\n");
+        let heads_block = || at == 0 || (depth == 0 && before.trim_end_matches([' ', '\t']).ends_with(":\n"));
         let enclosure = if quote.open == "\"\"\"" && heads_block() { Enclosure::Remark } else { Enclosure::Quoted };
-        region(enclosure, quote.open.len(), string_length(rest, Quote { spans_lines, ..*quote })?)
+        region(enclosure, quote.open.len(), string_length(rest, Quote { spans_lines: spans_lines(quote), ..*quote })?)
     }
 
     fn region_at(&self, offset: usize) -> Option<&Region> {
@@ -121,7 +131,9 @@ impl<'a> Syntax<'a> {
 
     /// The marks that are open at `offset`, so that a text can be scanned as if it stood there.
     pub fn opening(&self, offset: usize) -> String {
-        let mark = self.region_at(offset).map_or("", |region| match region.enclosure {
+        let mark = self.region_at(offset).or(self.region_at(offset + 1)).map_or("", |region| match region.enclosure {
+            Enclosure::Remark if region.range.start == offset => ":\n",
+            _ if region.range.start == offset => "",
             Enclosure::Remark if !self.language.has_block_comments => ":\n\"\"\"",
             _ => &self.text[region.range.start..][..region.mark],
         });
@@ -135,11 +147,18 @@ impl<'a> Syntax<'a> {
     /// Whether the gap `real`, which starts at `offset`, means what `sent` does.
     pub fn allows(&self, offset: usize, real: &str, sent: &str) -> bool {
         let moves_break = real.contains('\n') != sent.contains('\n');
+        let (left, right) = (self.text[..offset].chars().next_back(), self.text[offset + real.len()..].chars().next());
+        let is_bare = |c: char| self.language.has_bare_words && (c.is_ascii_alphanumeric() || "_/.-*~$\"'".contains(c));
+        let parts_words = left.zip(right).is_some_and(|(left, right)| {
+            let doubles = left == right && matches!(left, '+' | '-') && self.language.layout != Layout::Prose;
+            (real.is_empty() != sent.is_empty() && doubles)
+                || ((real.is_empty() != sent.is_empty() || moves_break) && is_bare(left) && is_bare(right))
+        });
         real == sent
             || match self.enclosure(offset) {
                 Some(Enclosure::Quoted) => self.language.layout == Layout::Prose && moves_break,
                 Some(Enclosure::LineComment) => !moves_break,
-                _ => !(moves_break && self.nests_at(offset)),
+                _ => !(parts_words || (moves_break && self.nests_at(offset))),
             }
     }
 }
@@ -165,7 +184,10 @@ fn string_length(text: &str, quote: Quote) -> Option<usize> {
 /// The lengths of the mark that opens it, and of the whole.
 fn here_document(text: &str) -> Option<(usize, usize)> {
     static MARK: Lazy<Regex> = Lazy::new(|| {
-        Regex::new(r#"^<<[-~]?(?:['"\\]?([A-Za-z_][A-Za-z0-9_]{0,63})| ['"]?([A-Z][A-Z0-9_]{0,63}))['"]?"#).unwrap()
+        Regex::new(
+            r#"^<<[-~]?(?:(?: ?['"\\])?([A-Za-z_][A-Za-z0-9_]{0,63})| ([A-Z][A-Z0-9_]{0,63}|eof|end)(?-u:\b))['"]?"#,
+        )
+        .unwrap()
     });
     let found = MARK.captures(text)?;
     let word = found.get(1).or(found.get(2))?.as_str();
