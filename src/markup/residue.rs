@@ -80,7 +80,8 @@ pub fn split_value(value: &str) -> Option<SplitValue> {
     let kept = if first.closes { before } else { without_separator(before) };
     // A provider consumes a well-formed closer, so a broken one is the mark of its failure.
     let has_broken_closer = markup.iter().any(|tag| tag.closes && tag.ending == Ending::Missing);
-    let is_example = is_mentioned(before) && (!has_broken_closer || value.ends_with('\n'));
+    let is_own_paragraph = !has_broken_closer && before.ends_with("\n\n");
+    let is_example = is_own_paragraph || (is_mentioned(before) && (!has_broken_closer || value.ends_with('\n')));
     let has_whole_tag = markup.iter().any(|tag| tag.ending == Ending::Bracket);
     let lacks_bracket = !value[first.start..].starts_with('<');
     let split = SplitValue { kept: kept.len(), swallowed, has_whole_tag };
