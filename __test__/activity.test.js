@@ -70,6 +70,9 @@ test("`last` shows a repair as sent and as run, shortened, and stores neither", 
   );
   assert.ok(text.length < 400 && !text.includes("\x1b"));
   assert.doesNotMatch(readFileSync((await pi.command("get_state")).sessionFile, "utf8"), /file_path/);
+
+  await pi.prompt([call("read", '{"path":"a"}{"path":"b"}{"path":"c"}{"path":"d"}')]);
+  assert.match(await report(pi, "last"), /run +read {"path": "a"}; read {"path": "b"}; read {"path": "c"}; 1 more$/);
 });
 
 // The fixture's paths are replaced, and Pi's own system prompt is left out.

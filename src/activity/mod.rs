@@ -9,7 +9,7 @@ mod tally;
 use serde::{Deserialize, Serialize};
 
 pub use latest::Latest;
-pub use sketch::{sketch, sketch_text};
+pub use sketch::{sketch, sketch_each, sketch_text};
 pub use tally::{Counts, Tally};
 
 use crate::text::label;

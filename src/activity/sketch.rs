@@ -8,12 +8,20 @@ const STRING_END: usize = 30;
 const TEXT_END: usize = 120;
 /// In bytes. Past it, no further field or item is begun, which also caps the depth.
 const LONGEST: usize = 400;
+const MOST_CALLS: usize = 3;
 
 /// `read {"path": "a.txt"}`
 pub fn sketch(name: &str, arguments: &Object) -> String {
     let mut out = format!("{} ", label(name));
     write_object(arguments, &mut out);
     out
+}
+
+/// The calls that one call was split into.
+pub fn sketch_each(name: &str, calls: &[Object]) -> String {
+    let mut sketches: Vec<_> = calls.iter().take(MOST_CALLS).map(|call| sketch(name, call)).collect();
+    sketches.extend((calls.len() > MOST_CALLS).then(|| format!("{} more", calls.len() - MOST_CALLS)));
+    sketches.join("; ")
 }
 
 /// A call whose arguments are text that is not JSON, or that stood in the reply as markup, with an empty name.

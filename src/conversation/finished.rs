@@ -94,8 +94,7 @@ impl FinishedReply {
             }
             _ => return,
         };
-        let run =
-            verdict.arguments.first().filter(|_| verdict.runs()).map(|arguments| activity::sketch(tool, arguments));
+        let run = verdict.runs().then(|| activity::sketch_each(tool, &verdict.arguments));
         let sent = match sent.map(|call| (&call.name, &call.arguments)) {
             Some((name, Arguments::Parsed(object, _))) => activity::sketch(name, object),
             Some((name, Arguments::Text(text))) => activity::sketch_text(name, text),
