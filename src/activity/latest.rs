@@ -36,14 +36,14 @@ impl Latest {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::activity::Kind;
+    use crate::activity::ActivityKind;
 
     #[test]
     fn only_the_latest_calls_are_kept() {
         let mut latest = Latest::default();
-        let record = Record::new(Kind::Repaired, Some("read"), &["a".into()]);
+        let record = Record::new(ActivityKind::Repaired, Some("read"), &["a".into()]);
         (0..9).for_each(|number| latest.add(&record, Some(format!("cat {number}")), Some("read".into())));
-        latest.add(&Record::new(Kind::Retried, None, &[]), None, None);
+        latest.add(&Record::new(ActivityKind::Retried, None, &[]), None, None);
         assert!(latest.report().starts_with("repaired read (a)\n  sent  cat 4\n  run   read\n\n"));
         assert!(latest.report().ends_with("cat 8\n  run   read"));
     }

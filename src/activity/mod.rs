@@ -22,7 +22,7 @@ const MOST_RULES: usize = 32;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum ActivityKind {
     Repaired,
     Refused,
     Asked,
@@ -33,7 +33,7 @@ pub enum Kind {
     Billed,
 }
 
-impl Kind {
+impl ActivityKind {
     pub fn name(self) -> &'static str {
         match self {
             Self::Repaired => "repaired",
@@ -52,7 +52,7 @@ impl Kind {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Record {
     version: u32,
-    pub kind: Kind,
+    pub kind: ActivityKind,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tool: Option<String>,
     pub rules: Vec<String>,
@@ -63,7 +63,7 @@ pub struct Record {
 
 impl Record {
     /// Names may come from a model or an edited file, so each is made safe to show.
-    pub fn new(kind: Kind, tool: Option<&str>, rules: &[String]) -> Self {
+    pub fn new(kind: ActivityKind, tool: Option<&str>, rules: &[String]) -> Self {
         let mut labels = Vec::new();
         for rule in rules.iter().map(|rule| label(rule)) {
             if labels.len() < MOST_RULES && !labels.contains(&rule) {
@@ -85,7 +85,7 @@ impl Record {
 
     /// A stopped run shows its own error, and a billed call its own result.
     pub fn has_line(&self) -> bool {
-        !matches!(self.kind, Kind::Stopped | Kind::Billed)
+        !matches!(self.kind, ActivityKind::Stopped | ActivityKind::Billed)
     }
 
     /// What the transcript shows: one line, or more where `width` would cut a name.
@@ -110,7 +110,7 @@ mod tests {
 
     #[test]
     fn the_stored_form_is_versioned() {
-        let record = Record::new(Kind::Repaired, Some("read"), &["a".into(), "b".into(), "a".into()]);
+        let record = Record::new(ActivityKind::Repaired, Some("read"), &["a".into(), "b".into(), "a".into()]);
         let json = r#"{"version":1,"kind":"repaired","tool":"read","rules":["a","b"]}"#;
         assert_eq!(serde_json::to_string(&record).unwrap(), json);
         assert_eq!(record.lines(80), [" deepseek-tools: repaired read (a, b)"]);
@@ -121,7 +121,8 @@ mod tests {
 
     #[test]
     fn the_dialect_is_stored_and_read_back() {
-        let json = serde_json::to_string(&Record::new(Kind::Asked, None, &[]).with_dialect(Some("dsml"))).unwrap();
+        let json =
+            serde_json::to_string(&Record::new(ActivityKind::Asked, None, &[]).with_dialect(Some("dsml"))).unwrap();
         assert_eq!(json, r#"{"version":1,"kind":"asked","rules":[],"dialect":"dsml"}"#);
         assert_eq!(Record::read(&json).unwrap().dialect.as_deref(), Some("dsml"));
     }

@@ -6,7 +6,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::layout::{Row, fit, height, section};
-use super::{Counts, Kind, Tally};
+use super::{ActivityKind, Counts, Tally};
 use crate::settings::{Entry, Settings, Source, ValueType};
 
 /// The overview fits a terminal of 80 by 24, beside Pi's editor and footer.
@@ -92,15 +92,18 @@ impl Report<'_> {
     }
 
     fn totals(&self) -> Vec<Row> {
-        let list = |kinds: &[Kind]| list(kinds.iter().map(|&kind| (kind, self.tally.of(kind))));
+        let list = |kinds: &[ActivityKind]| list(kinds.iter().map(|&kind| (kind, self.tally.of(kind))));
         let cached = self.cached_tokens;
         let cache = match cached + self.uncached_tokens {
             all if all > 0.0 => format!("{:.1}% hit rate ({cached} of {all} prompt tokens)", 100.0 * cached / all),
             _ => "no usage reported yet".into(),
         };
         let mut rows = vec![
-            ("Calls".into(), list(&[Kind::Repaired, Kind::Refused, Kind::Asked, Kind::Blocked])),
-            ("Run guard".into(), list(&[Kind::Retried, Kind::Nudged, Kind::Stopped])),
+            (
+                "Calls".into(),
+                list(&[ActivityKind::Repaired, ActivityKind::Refused, ActivityKind::Asked, ActivityKind::Blocked]),
+            ),
+            ("Run guard".into(), list(&[ActivityKind::Retried, ActivityKind::Nudged, ActivityKind::Stopped])),
         ];
         let rules = by_count(&self.tally.by_rule).into_iter().map(|(rule, counts)| format!("{rule} {}", total(counts)));
         let rules: Vec<_> = rules.collect();
@@ -110,8 +113,8 @@ impl Report<'_> {
             rows.push(("Rules".into(), fitting.unwrap_or_else(|| first(1))));
         }
         rows.push(("Prompt cache".into(), cache));
-        if self.tally.of(Kind::Billed) > 0 {
-            rows.push(("Paid calls".into(), list(&[Kind::Billed])));
+        if self.tally.of(ActivityKind::Billed) > 0 {
+            rows.push(("Paid calls".into(), list(&[ActivityKind::Billed])));
         }
         rows
     }
@@ -150,7 +153,7 @@ fn address(text: &str) -> String {
     }
 }
 
-fn list(counts: impl Iterator<Item = (Kind, u64)>) -> String {
+fn list(counts: impl Iterator<Item = (ActivityKind, u64)>) -> String {
     counts.map(|(kind, count)| format!("{count} {}", kind.name())).collect::<Vec<_>>().join(", ")
 }
 
@@ -186,8 +189,8 @@ mod tests {
             "zhihuBaseUrl": "me:hunter2@gateway.test",
         });
         let mut tally = Tally::default();
-        tally.add(&Record::new(Kind::Repaired, Some("read"), &["one".into(), "two".into()]));
-        tally.add(&Record::new(Kind::Refused, Some("write"), &["two".into()]));
+        tally.add(&Record::new(ActivityKind::Repaired, Some("read"), &["one".into(), "two".into()]));
+        tally.add(&Record::new(ActivityKind::Refused, Some("write"), &["two".into()]));
         let settings = &Settings::of_user(HostName::Pi, &given);
         let model = Some(("deepseek".into(), "deepseek-flash".into()));
         let report = Report {

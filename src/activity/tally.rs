@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::{Kind, Record};
+use super::{ActivityKind, Record};
 
 /// A model can make up any number of names. Past this many, the rest share one count.
 const MOST_NAMES: usize = 100;
 const OTHER_NAMES: &str = "(others)";
 
-pub type Counts = BTreeMap<Kind, u64>;
+pub type Counts = BTreeMap<ActivityKind, u64>;
 
 #[derive(Debug, Default)]
 pub struct Tally {
@@ -28,17 +28,17 @@ impl Tally {
         }
     }
 
-    pub fn of(&self, kind: Kind) -> u64 {
+    pub fn of(&self, kind: ActivityKind) -> u64 {
         self.total.get(&kind).copied().unwrap_or(0)
     }
 
     /// It claims no more than we know: the host might have run a call that we repaired.
     pub fn footer(&self) -> String {
-        format!("deepseek-tools: {} repaired", self.of(Kind::Repaired))
+        format!("deepseek-tools: {} repaired", self.of(ActivityKind::Repaired))
     }
 }
 
-fn count(names: &mut BTreeMap<String, Counts>, name: &str, kind: Kind) {
+fn count(names: &mut BTreeMap<String, Counts>, name: &str, kind: ActivityKind) {
     let name = if names.len() < MOST_NAMES || names.contains_key(name) { name } else { OTHER_NAMES };
     *names.entry(name.to_owned()).or_default().entry(kind).or_default() += 1;
 }
@@ -51,10 +51,10 @@ mod tests {
     fn made_up_names_do_not_grow_it_without_end() {
         let mut tally = Tally::default();
         for number in 0..1000 {
-            tally.add(&Record::new(Kind::Refused, Some(&format!("tool{number}")), &[]));
+            tally.add(&Record::new(ActivityKind::Refused, Some(&format!("tool{number}")), &[]));
         }
         assert_eq!(tally.by_tool.len(), MOST_NAMES + 1);
-        assert_eq!(tally.by_tool[OTHER_NAMES][&Kind::Refused], 900);
-        assert_eq!(tally.of(Kind::Refused), 1000);
+        assert_eq!(tally.by_tool[OTHER_NAMES][&ActivityKind::Refused], 900);
+        assert_eq!(tally.of(ActivityKind::Refused), 1000);
     }
 }

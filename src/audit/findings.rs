@@ -6,7 +6,7 @@ use std::ops::AddAssign;
 use serde::Serialize;
 
 use super::calls::SavedCall;
-use crate::activity::{Kind, Record};
+use crate::activity::{ActivityKind, Record};
 use crate::repair::{Rules, Status};
 
 /// Raised when a field of the JSON report changes its meaning or goes.
@@ -111,8 +111,8 @@ impl Findings {
 
 impl Model {
     pub(super) fn count_record(&mut self, record: Record) {
-        self.already_refused += u64::from(record.kind == Kind::Refused);
-        if record.kind == Kind::Repaired {
+        self.already_refused += u64::from(record.kind == ActivityKind::Refused);
+        if record.kind == ActivityKind::Repaired {
             self.already_repaired += 1;
             add_up(&mut self.already_repaired_by_rule, record.rules.into_iter().map(|rule| (rule, 1)));
         }

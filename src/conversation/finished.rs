@@ -1,6 +1,6 @@
 //! A reply as it is to be stored and run.
 
-use crate::activity::{self, Kind};
+use crate::activity::{self, ActivityKind};
 use crate::guard::GuardStep;
 use crate::repair::{Arguments, Call, OVER_LIMIT, Rules, Status, THINK_TAGS, Verdict};
 use crate::text::label;
@@ -46,7 +46,7 @@ pub enum FinishedBlock {
 /// Something that was done to a call or a reply, for the transcript and the counts.
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
 pub struct Deed {
-    pub kind: Kind,
+    pub kind: ActivityKind,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tool: Option<String>,
     pub rules: Vec<&'static str>,
@@ -77,16 +77,16 @@ pub struct FinishedReply {
 impl FinishedReply {
     pub(super) fn report_moved_thoughts(&mut self) {
         let rules = vec![THINK_TAGS.name];
-        self.deeds.push(Deed { kind: Kind::Repaired, tool: None, rules, dialect: None, sent: None, run: None });
+        self.deeds.push(Deed { kind: ActivityKind::Repaired, tool: None, rules, dialect: None, sent: None, run: None });
     }
 
     /// Notes what is worth telling of a verdict. `sent` is `None` for a call that leaked.
     pub(super) fn report(&mut self, sent: Option<&Call>, verdict: &Verdict, dialect: Option<&'static str>) {
         let tool = verdict.name.as_deref().or(sent.map(|call| call.name.as_str())).unwrap_or_default();
         let kind = match verdict.status {
-            Status::Repaired if verdict.rules.notable().next().is_some() => Kind::Repaired,
-            Status::Refused(_) => Kind::Refused,
-            Status::Asked(_) => Kind::Asked,
+            Status::Repaired if verdict.rules.notable().next().is_some() => ActivityKind::Repaired,
+            Status::Refused(_) => ActivityKind::Refused,
+            Status::Asked(_) => ActivityKind::Asked,
             Status::Unjudged if verdict.rules.is_empty() => {
                 return self
                     .notices

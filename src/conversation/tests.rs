@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use serde_json::{Value as Json, json};
 
 use super::*;
-use crate::activity::Kind;
+use crate::activity::ActivityKind;
 use crate::guard::{Action, Ending};
 use crate::host::PI;
 use crate::repair::{Arguments, Status};
@@ -105,7 +105,7 @@ fn a_leak_is_proven_for_its_route_alone_and_again_by_the_stored_entry() {
     conversation.forget();
     assert!(!runs(&reply(conversation, leak("d"))));
     conversation.forget();
-    conversation.recall_record(Record::new(Kind::Repaired, None, &[]).with_dialect(confirmed.deeds[0].dialect));
+    conversation.recall_record(Record::new(ActivityKind::Repaired, None, &[]).with_dialect(confirmed.deeds[0].dialect));
     conversation.recall_reply("a/m", &[], |_| false);
     assert!(runs(&reply(conversation, leak("d"))));
 }
