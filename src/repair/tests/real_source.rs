@@ -7,23 +7,27 @@ use super::*;
 
 const SNIPPETS: usize = 1000;
 
-/// Runs of whole lines from the files under `SOURCE_FOLDER`, or else from this project's own.
+/// Source that others wrote, and that changes only with the version of Pi in `package.json`.
+const PI_EXAMPLES: &str = "node_modules/@earendil-works/pi-coding-agent/examples";
+
+/// Runs of whole lines from the files under `SOURCE_FOLDER`, or else from Pi's examples.
 fn snippets() -> Vec<String> {
-    let own = ["src", "js"].map(|folder| Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).to_vec();
-    let folders = std::env::var_os("SOURCE_FOLDER").map_or(own, |folder| vec![folder.into()]);
-    let entries =
-        folders.iter().flat_map(|folder| ignore::WalkBuilder::new(folder).sort_by_file_name(Ord::cmp).build());
-    // Our tests are left out: they are full of broken calls.
-    let sources = entries.flatten().filter(|entry| !entry.path().with_extension("").iter().any(|name| name == "tests"));
-    let texts = sources
-        .filter_map(|entry| Some(fs::read_to_string(entry.path()).ok()?.split("#[cfg(test)]").next()?.to_owned()));
+    let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join(PI_EXAMPLES);
+    let folder = std::env::var_os("SOURCE_FOLDER").map_or(examples, Into::into);
+    let entries = ignore::WalkBuilder::new(&folder).standard_filters(false).sort_by_file_name(Ord::cmp).build();
+    let texts = entries.flatten().filter_map(|entry| fs::read_to_string(entry.path()).ok());
     let files: Vec<_> = texts.filter(|text| text.contains('\n')).collect();
+    assert!(!files.is_empty(), "no source in {}: run `npm ci`", folder.display());
     let mut random = fastrand::Rng::with_seed(0x5eed);
     let snippet = |_| {
         let lines: Vec<_> = files[random.usize(..files.len())].split_inclusive('\n').collect();
         lines.iter().skip(random.usize(..lines.len())).take(random.usize(1..=20)).copied().collect::<String>()
     };
-    (0..).map(snippet).filter(|snippet| snippet.contains('"')).take(SNIPPETS).collect()
+    (0..)
+        .map(snippet)
+        .filter(|snippet| snippet.contains(['"', '\\']) && snippet.contains('\n'))
+        .take(SNIPPETS)
+        .collect()
 }
 
 fn with_raw_quotes(source: &str) -> String {
@@ -38,7 +42,7 @@ fn written(text: &str) -> Vec<String> {
     verdict.arguments.iter().filter(|_| verdict.runs()).filter_map(content).collect()
 }
 
-fn check(escape: fn(&str) -> String) {
+fn check(form: &str, escape: fn(&str) -> String) {
     let (mut right, mut wrong) = (0, Vec::new());
     let open = |source: &str| format!(r#"{{"path": "a", "content": "{}"#, escape(source));
     let closer = regex::Regex::new(r#""[\s,\]]*\}"#).unwrap();
@@ -58,17 +62,17 @@ fn check(escape: fn(&str) -> String) {
     }
     #[expect(clippy::print_stdout, reason = "the docs' figures come from here")]
     {
-        println!("{right} of {SNIPPETS} right, {} wrong", wrong.len());
+        println!("{form}: {right} of {SNIPPETS} right, {} wrong", wrong.len());
     }
     assert!(wrong.is_empty() && right * 100 >= SNIPPETS * 70, "{wrong:#?}");
 }
 
 #[test]
 fn with_raw_quotes_most_is_right_and_none_is_wrong() {
-    check(with_raw_quotes);
+    check("raw quotes", with_raw_quotes);
 }
 
 #[test]
 fn with_nothing_escaped_most_is_right_and_none_is_wrong() {
-    check(str::to_owned);
+    check("nothing escaped", str::to_owned);
 }
