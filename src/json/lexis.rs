@@ -168,16 +168,18 @@ pub fn literal(word: &str) -> Option<Value> {
 
 /// Whether unquoted text is a value rather than a placeholder, an expression or a string in other quotes.
 pub fn is_plain_text(word: &str) -> bool {
-    let placeholder = matches!(word, "" | "undefined" | "NaN" | "Infinity" | "NULL" | "Null" | "nil")
-        || word.starts_with(['”', '`', '<', '…', ':', '='])
-        || word.starts_with("...")
-        || word.ends_with("...");
+    let placeholder =
+        ["undefined", "nan", "infinity", "null", "none", "nil"].iter().any(|it| word.eq_ignore_ascii_case(it))
+            || word.trim_matches(['(', ' ', ')']).is_empty()
+            || word.starts_with(|c: char| "`<:=".contains(c) || !(c.is_ascii() || c.is_alphanumeric()))
+            || word.starts_with("...")
+            || word.ends_with("...");
     // Whatever stands before a string's quote, such as `r`, `(` or a comment, is no part of its value.
     let prefixed_string = word.find(['"', '\'', '“', '‘']).is_some_and(|quote| {
         quote < 2 || !word.starts_with(|c: char| c.is_alphanumeric() || c == '.') || word[..quote].ends_with('(')
     });
     let has_comment = word.starts_with("# ") || [" //", "/* ", " */"].iter().any(|mark| word.contains(mark));
-    !placeholder && !prefixed_string && !has_comment && word != "()" && !word.contains(['\n', '\\'])
+    !placeholder && !prefixed_string && !has_comment && !word.contains(['\n', '\\'])
 }
 
 #[cfg(test)]

@@ -49,7 +49,7 @@ enum Place {
     Value,
 }
 
-/// Reads a call's argument text into one object, or several if several calls were run together.
+/// Reads a call's argument text into one object, or several if different ones were run together.
 /// `fits` settles between readings.
 pub fn read_arguments(text: &str, guide: &dyn Guide, fits: &dyn Fn(&Value) -> bool) -> Result<Reading, Failure> {
     let reader = Reader { guide, root: Node::ROOT, place: Place::Arguments, fits };
@@ -70,9 +70,6 @@ pub fn read_arguments(text: &str, guide: &dyn Guide, fits: &dyn Fn(&Value) -> bo
         if !calls.contains(&call) {
             calls.push(call);
         }
-    }
-    if calls.len() > 1 {
-        calls.retain(|call| *call != Value::Object(Object::default()));
     }
     if calls.is_empty() { Err(Failure::Malformed) } else { Ok(Reading { values: calls, ..reading }) }
 }
@@ -131,13 +128,12 @@ pub fn read_value(
 ) -> Option<Result<Value, Failure>> {
     let text = prose::unfenced(text.trim_matches(lexis::is_space));
     let tuple = text.strip_prefix('(').and_then(|text| text.strip_suffix(')')).map(str::trim);
-    if let Some(items) =
-        tuple.filter(|items| items.is_empty() || (items.starts_with(['"', '\'']) && items.contains(',')))
-    {
+    let is_quoted = |items: &str| items.starts_with(['"', '\'']) && items.ends_with(['"', '\'', ',']);
+    if let Some(items) = tuple.filter(|items| items.is_empty() || is_quoted(items)) {
         return read_value(&format!("[{items}]"), guide, node, fits);
     }
-    let unquoted = text.trim_start_matches(['"', '\\']);
-    if !unquoted.starts_with(['[', '{']) {
+    let unquoted = prose::after_comments(text).trim_start_matches(['"', '\\']);
+    if !unquoted.starts_with(['[', '{']) || (lexis::opens_comment(text) && !prose::opens_as_json(unquoted)) {
         return None;
     }
     match (Reader { guide, root: node, place: Place::Value, fits }).read_encoded(text, 0) {

@@ -7,7 +7,8 @@ pub fn is_prose(rest: &str, guide: &dyn Guide) -> bool {
     let names_a_field = |(at, _)| {
         let before = rest[..at].trim_end();
         let word = before.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
-        let has_literal = lexis::literal(rest[at + 1..].split_whitespace().next().unwrap_or_default()).is_some();
+        let next = rest[at + 1..].trim_start().split(|c: char| c.is_whitespace() || matches!(c, ':' | '=')).next();
+        let has_literal = next.and_then(lexis::literal).is_some();
         has_literal || before.ends_with(['"', '\'']) || rest[at..].starts_with("=\"") || guide.knows(word)
     };
     !rest.starts_with([',', ';', ':', '"', '\'', ')', '\\', '[', '&', '|', '>', '+', '='])
@@ -35,9 +36,20 @@ pub fn opens_as_json(text: &str) -> bool {
             || (opening.ends_with('{') && lexis::key(inside, 0).is_some()))
 }
 
-/// The text inside a Markdown code fence, or all of it when there is none.
+/// The text after any comments that open it.
+pub fn after_comments(mut text: &str) -> &str {
+    while let Some(comment) = lexis::comment(text) {
+        text = text[comment.len()..].trim_start_matches(lexis::is_space);
+    }
+    text
+}
+
+/// The text inside a Markdown code fence, or inside quotes that are not JSON's, or else all of it.
 pub fn unfenced(text: &str) -> &str {
-    let Some(body) = text.strip_prefix("```") else { return text };
+    let Some(body) = text.strip_prefix("```") else {
+        let quoted = text.strip_prefix(['“', '‘', '\'', '`']).and_then(|it| it.strip_suffix(['”', '’', '\'', '`']));
+        return quoted.filter(|inside| opens_as_json(inside)).unwrap_or(text);
+    };
     let body = body.trim_start_matches('`').trim_start_matches(|c: char| c.is_ascii_alphanumeric());
     body.strip_suffix("```").map_or(body, |body| body.trim_end_matches('`')).trim()
 }

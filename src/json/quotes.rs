@@ -61,11 +61,9 @@ impl Endings {
                     |key| !guide.knows(key.name),
                 )
             };
-            // A call that opens on one line does not put its last brace on another, as code does.
-            let closes_block = || text[quote..].trim_end().contains('\n') && !text[1..].starts_with(['\n', '\r']);
             let may_be_cut = || {
                 bytes[after..].iter().all(|byte| b"} \r\n".contains(byte))
-                    && (awaits_quote(&text[self.start..quote]) || closes_block())
+                    && (awaits_quote(&text[self.start..quote]) || closes_block(text, quote))
             };
             let is_inner = || self.within_pair || (self.quoted_brackets != 0 && may_go_on()) || may_be_cut();
             if could_close(text, quote) && !(self.repaired && is_inner()) {
@@ -119,7 +117,7 @@ impl Endings {
         let is_inch_mark = before.is_ascii_digit() && after > quote + 1 && next.is_ascii_alphabetic();
         let is_character = before == b'\'' && bytes.get(quote + 1) == Some(&b'\'');
         let reads_as_end = b",;}]+/".contains(&next) || (next == b'"' && after > quote + 1);
-        let reads_as_opening = quote == self.start || b"([{=,: ".contains(&before);
+        let reads_as_opening = quote == self.start || may_open_string(before);
         let is_triple_quote = quote == self.start && next == b'"' && bytes.get(after + 1) != Some(&b'"');
         if !self.within_pair && ((reads_as_end && !reads_as_opening) || is_triple_quote) {
             return false;
@@ -129,6 +127,17 @@ impl Endings {
         self.repaired = true;
         true
     }
+}
+
+/// Whether source starts a string with a quote that follows this byte.
+pub fn may_open_string(before: u8) -> bool {
+    b"([{=,: \t".contains(&before)
+}
+
+/// A call that opens on one line does not put its last brace on another, as code does.
+pub fn closes_block(text: &str, quote: usize) -> bool {
+    let closers = text[quote + 1..].split(|c: char| c != '}' && !c.is_whitespace()).next().unwrap_or_default();
+    closers.trim_end().contains('\n') && !text.get(1..).is_some_and(|inside| inside.starts_with(['\n', '\r']))
 }
 
 fn could_close(text: &str, quote: usize) -> bool {

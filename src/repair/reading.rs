@@ -26,6 +26,8 @@ pub static MERGED_CALLS: Rule = Rule::recovery(
     ),
 );
 
+const HOLDS_ANOTHER_CALL: &str = "also holds a call to another tool. Neither ran. Send one call in each reply.";
+
 /// The argument objects, from whichever form they came in.
 pub fn read(attempt: &mut Attempt<'_>, arguments: Arguments) -> OrRefusal<Vec<Object>> {
     let target = attempt.target;
@@ -72,21 +74,38 @@ pub fn read(attempt: &mut Attempt<'_>, arguments: Arguments) -> OrRefusal<Vec<Ob
     if reading.is_guess {
         attempt.rules.add(&GUESSED_JSON);
     }
-    let calls: Vec<_> = reading.values.into_iter().filter_map(Value::into_object).collect();
-    if let [first, later @ ..] = &calls[..]
-        && !later.is_empty()
-    {
-        attempt.rules.add(&CONCATENATED_CALLS);
-        let is_repeat = |call| target.compiled.same_effect(first, call);
-        if later.iter().any(|call| !is_repeat(call) && may_be_another_tools(target, call)) {
-            attempt.rules.add(&MERGED_CALLS);
+    split(attempt, reading.values.into_iter().filter_map(Value::into_object).collect())
+}
+
+/// The calls among objects that were run together. A gateway that merges two calls keeps only the first one's name.
+fn split(attempt: &mut Attempt<'_>, mut calls: Vec<Object>) -> OrRefusal<Vec<Object>> {
+    let target = attempt.target;
+    // Some gateways send `{}` before the arguments. It can be a call of its own only if no field is required.
+    let is_filler = |call: &&Object| call.0.is_empty() && target.schema().fields(Node::ROOT).any(|it| it.required);
+    let mut sent = calls.iter().skip_while(is_filler);
+    let Some(first) = sent.next() else { return Ok(calls) };
+    for call in sent.filter(|call| !target.compiled.same_effect(first, call)) {
+        match (has_foreign_field(target, call), fits_another_tool(target, call)) {
+            (true, true) => return Err(Refusal::new(&MERGED_CALLS, HOLDS_ANOTHER_CALL)),
+            (false, false) => {}
+            _ => attempt.rules.add(&MERGED_CALLS),
         }
+    }
+    if calls.len() > 1 {
+        calls.retain(|call| !call.0.is_empty());
+    }
+    if calls.len() > 1 {
+        attempt.rules.add(&CONCATENATED_CALLS);
     }
     Ok(calls)
 }
 
-/// A gateway that merges two calls keeps only the first one's name.
-fn may_be_another_tools(target: Target<'_>, call: &Object) -> bool {
+fn has_foreign_field(target: Target<'_>, call: &Object) -> bool {
+    target.compiled.root().is_some_and(|root| root.others == Others::Ignored)
+        && call.keys().any(|key| !target.knows(key) && !ignored_field::is_remark(key))
+}
+
+fn fits_another_tool(target: Target<'_>, call: &Object) -> bool {
     let takes = |tool: &Tool| {
         let fits = |shape: &Shape| {
             let field = |key| vocabulary::declared_as(shape, key, tool.role());
@@ -99,10 +118,5 @@ fn may_be_another_tools(target: Target<'_>, call: &Object) -> bool {
         tool.compiled().is_some_and(|compiled| compiled.schema.shapes_of(Node::ROOT, Types::OBJECT).any(fits))
     };
     let is_other = |tool: &&Tool| !tool.spec.inactive && !std::ptr::eq(*tool, target.tool);
-    let is_foreign = |key| {
-        target.compiled.root().is_some_and(|root| root.others == Others::Ignored)
-            && !target.knows(key)
-            && !ignored_field::is_remark(key)
-    };
-    call.keys().any(is_foreign) || target.toolbox.all().filter(is_other).any(takes)
+    target.toolbox.all().filter(is_other).any(takes)
 }

@@ -29,7 +29,7 @@ impl Search<'_> {
             state.liberties.misplaced_key |= child.is_none() && self.guide.declares_anywhere(key.name);
             state.liberties.stray_key |= state.liberties.quotes && !self.guide.knows(key.name);
             if key.quoting == Quoting::Both && child.is_some() {
-                (state.liberties.after_quotes, state.liberties.mended_end) = (false, false);
+                (state.liberties.may_be_cut, state.liberties.mended_end) = (false, false);
             }
             state.open.pop();
             state.open.push(Frame { child: child.unwrap_or(Node::ANY), ..frame });
@@ -84,7 +84,7 @@ impl Search<'_> {
         if byte == b',' {
             state.at += 1;
             let is_trailing = self.text[lexis::skip_space(self.text, state.at)..].starts_with(['}', ']']);
-            state.liberties.mended_end |= is_trailing && state.liberties.after_quotes;
+            state.liberties.mended_end |= is_trailing && state.liberties.may_be_cut;
         } else if !(self.key_at(state.at).is_some_and(is_field) || (byte == b'{' && follows_object)) {
             return Err(Failure::Malformed);
         }
@@ -119,7 +119,7 @@ impl Search<'_> {
             state.liberties.mend_brackets();
             (state.at, state.next) = (state.at + 1, Next::Rest);
         } else if is_object && self.text[after_comma..].starts_with('{') {
-            state.liberties.mended_end |= state.liberties.after_quotes;
+            state.liberties.mended_end |= state.liberties.may_be_cut;
             (state.at, state.next) = (after_comma, Next::Value);
         } else if is_object
             && self.key_at(after_comma).is_some_and(|key| self.guide.field(self.root, key.name).is_some())
@@ -138,13 +138,15 @@ impl Search<'_> {
         let rest = &self.text[state.at..];
         self.spend(rest.len())?;
         // Objects in a value are a list without its brackets, and a comma promises another.
-        let is_comma = rest == "," && !(follows_object && self.place == Place::Value);
-        let is_comment = rest.starts_with("//")
-            && !rest.contains(['\n', '"', '}'])
-            && !has_ellipsis(rest)
+        let may_go_on =
+            follows_object && self.place == Place::Value && self.guide.schema().takes(self.root, Types::ARRAY);
+        let last = rest.strip_prefix([',', ';']).filter(|_| !may_go_on).map_or(rest, str::trim_start);
+        let is_comment = lexis::opens_comment(last)
+            && !last.contains(['\n', '"', '}'])
+            && !has_ellipsis(last)
             && !state.liberties.brackets;
-        if is_comma || is_comment || prose::is_closing_tags(rest) {
-            state.liberties.mended_end |= state.liberties.quotes;
+        if last.is_empty() || is_comment || prose::is_closing_tags(last) {
+            state.liberties.mended_end |= state.liberties.quotes || state.liberties.may_be_cut;
             return Ok(true);
         }
         let may_drop = self.place == Place::Arguments && !state.liberties.quotes && !self.repair_quotes;

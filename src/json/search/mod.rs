@@ -55,8 +55,8 @@ struct Liberties {
     misplaced_key: bool,
     /// A key that means nothing to the tool follows a repaired quote, so it may be that string's own text.
     stray_key: bool,
-    /// No field of the tool has followed the last string whose quotes needed repair, so the text may be cut off in it.
-    after_quotes: bool,
+    /// No field of the tool has followed a string whose last quote may be its own, so the text may be cut off in it.
+    may_be_cut: bool,
     /// What follows that string needed a repair too, as a cut after the content's own `"}}` or `",}` would.
     mended_end: bool,
     /// A comment stands for something left out, as `/* ... */` does, or follows surplus closers, as one in code would.
@@ -66,11 +66,11 @@ struct Liberties {
 impl Liberties {
     fn mend_brackets(&mut self) {
         self.brackets = true;
-        self.mended_end |= self.after_quotes;
+        self.mended_end |= self.may_be_cut;
     }
 
     fn mend_quotes(&mut self) {
-        (self.quotes, self.after_quotes) = (true, true);
+        (self.quotes, self.may_be_cut) = (true, true);
     }
 }
 
@@ -181,8 +181,8 @@ impl<'a> Search<'a> {
             {
                 return self.spend(comment.len());
             }
-            state.liberties.doubtful_comment |=
-                has_ellipsis(comment) || (state.open.is_empty() && state.liberties.brackets);
+            state.liberties.doubtful_comment |= has_ellipsis(comment)
+                || (state.open.is_empty() && (state.liberties.brackets || state.liberties.may_be_cut));
             state.at += comment.len();
         }
     }

@@ -1,7 +1,7 @@
 //! The steps that read a value, quoted or not.
 
 use super::{Next, Progress, Search, State, ValueKind};
-use crate::json::quotes::Endings;
+use crate::json::quotes::{Endings, closes_block, may_open_string};
 use crate::json::tape::Token;
 use crate::json::{Failure, Place, lexis};
 use crate::schema::Types;
@@ -29,8 +29,7 @@ impl Search<'_> {
             b'"' if self.repair_quotes => self.ending(state, Endings::new(start)),
             b'"' | b'\'' => {
                 let end = lexis::next_quote(self.text.as_bytes(), start, byte).ok_or(Failure::CutOff)?;
-                state.at = end + 1;
-                Ok(self.finish(state, ValueKind::Scalar, Token::Quoted(&self.text[start..end], byte)))
+                Ok(self.finish_string(state, start, end))
             }
             b'(' if self.takes_no_text(state, Types::ARRAY) => {
                 state.at = start;
@@ -62,12 +61,20 @@ impl Search<'_> {
         let end = endings.next(self.text, self.guide);
         self.spend(endings.position() - from)?;
         let end = end.ok_or(Failure::Malformed)?;
-        state.at = end + 1;
-        self.fork(State { next: Next::Ending(endings.clone()), ..state.clone() }, None)?;
+        self.fork(State { at: end + 1, next: Next::Ending(endings.clone()), ..state.clone() }, None)?;
         if endings.repaired {
             state.liberties.mend_quotes();
         }
-        Ok(self.finish(state, ValueKind::Scalar, Token::Quoted(&self.text[endings.start..end], b'"')))
+        Ok(self.finish_string(state, endings.start, end))
+    }
+
+    fn finish_string(&mut self, state: &mut State, start: usize, end: usize) -> bool {
+        let bytes = self.text.as_bytes();
+        // The quote may be the content's first, as in `push("}`, and one brace is then enough to end the call.
+        let is_outermost = matches!(state.open[..], [frame] if frame.kind == ValueKind::Object);
+        state.liberties.may_be_cut |= is_outermost && (may_open_string(bytes[end - 1]) || closes_block(self.text, end));
+        state.at = end + 1;
+        self.finish(state, ValueKind::Scalar, Token::Quoted(&self.text[start..end], bytes[end]))
     }
 
     fn unquoted(&mut self, state: &mut State) -> Progress {
@@ -102,6 +109,8 @@ impl Search<'_> {
         if !lexis::is_plain_text(word) || is_constructor || word.matches('"').count() % 2 == 1 {
             return Err(Failure::Malformed);
         }
+        // `echo "a"` may be the value, or a label and then the value.
+        self.tokens.extend(word.ends_with(['"', '\'', '”', '’']).then_some(Token::Guess));
         state.liberties.mend_quotes();
         Ok(self.finish(state, ValueKind::Scalar, Token::Unquoted(word)))
     }

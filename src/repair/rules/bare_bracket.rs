@@ -21,9 +21,12 @@ pub static RULE: Rule =
 /// Each takes a parse of the whole pattern.
 const MOST_ESCAPED: usize = 16;
 
-/// A call or an index with only plain text inside, as in `main()` and `rows[i]`, and what follows it.
+/// Brackets that would be pointless in a pattern, as in `main()` and `rows[i]`, and what follows them.
 static CODE_BRACKETS: Lazy<Regex> =
-    Lazy::new(|| Regex::new(r"\\.|\[\^?[^\]]*[-\\][^\]]*\]|(\([\w\s,.&=<>!'-]*\)|\b\[\w+\])([*+?]|\{\d)?").unwrap());
+    Lazy::new(|| Regex::new(r"\\.|\[\^?[^\]]*[-\\][^\]]*\]|(\([\w\s,.&=<>!'-]*\)|\b\[\w\])([*+?]|\{\d)?").unwrap());
+
+/// A call's bracket that opens nothing, as in `(load(|save)`, where the parser blames the group.
+static OPEN_CALL: Lazy<Regex> = Lazy::new(|| Regex::new(r"\w\([|)]").unwrap());
 
 #[allow(clippy::unnecessary_wraps, reason = "the hooks have this signature")]
 pub fn escape(attempt: &mut Attempt<'_>, arguments: &mut Object) -> OrRefusal {
@@ -74,16 +77,18 @@ fn with_breaking_brackets_escaped(sent: &str) -> Option<String> {
         let at = error.span().start.offset;
         let up_to_error = &pattern[..pattern.ceil_char_boundary(at + 1)];
         let bracket = match error.kind() {
-            ErrorKind::GroupUnclosed
-            | ErrorKind::GroupUnopened
-            | ErrorKind::ClassUnclosed
-            | ErrorKind::RepetitionCountUnclosed => at,
+            ErrorKind::GroupUnclosed => OPEN_CALL.find_at(&pattern, at).map_or(at, |call| call.end() - 2),
+            ErrorKind::GroupUnopened | ErrorKind::ClassUnclosed | ErrorKind::RepetitionCountUnclosed => at,
             ErrorKind::RepetitionCountDecimalEmpty => pattern[..at].rfind('{')?,
             ErrorKind::RepetitionMissing if up_to_error.ends_with("(*") => at - 1,
             ErrorKind::RepetitionMissing if up_to_error.ends_with('{') => at,
             _ => return None,
         };
         pattern.insert(bracket, '\\');
+        // As an anchor, the `$` of `${` would let nothing match.
+        if pattern[..bracket].ends_with('$') && !pattern[..bracket].ends_with(r"\$") {
+            pattern.insert(bracket - 1, '\\');
+        }
     }
     None
 }
@@ -110,6 +115,9 @@ mod tests {
             ("fn main() {", r"fn main\(\) \{"),
             ("rows[i] = {", r"rows\[i] = \{"),
             ("(pub )?[Cc]rate[0-9] {", r"(pub )?[Cc]rate[0-9] \{"),
+            ("gr[ae]y {", r"gr[ae]y \{"),
+            ("${home}", r"\$\{home}"),
+            ("(load(|save()", r"(load\(|save\()"),
             ("f(*args)", r"f\(*args\)"),
         ] {
             repairs("grep", &json!({"pattern": sent}).to_string(), &json!({"pattern": meant}).to_string());
@@ -129,7 +137,7 @@ mod tests {
         #![proptest_config(crate::testing::seeded(500))]
 
         #[test]
-        fn only_backslashes_are_added_and_the_result_is_valid(sent in r"[a1é ,|*?(){}\[\]\\]{0,10}") {
+        fn only_backslashes_are_added_and_the_result_is_valid(sent in r"[a1é ,$|*?(){}\[\]\\]{0,10}") {
             if let Some(pattern) = escaped(&sent) {
                 prop_assert!(regex_syntax::parse(&sent).is_err() && regex_syntax::parse(&pattern).is_ok(), "{pattern}");
                 prop_assert_eq!(pattern.replace('\\', ""), sent.replace('\\', ""));

@@ -33,9 +33,9 @@ pub static ELIDED: Rule = Rule::recovery(
 /// What starts a comment in some language, or an aside in prose.
 static COMMENT: Lazy<Regex> = Lazy::new(|| {
     let forms = [
-        r"(?:^|[\s{};,)])(?://|#|--[\s.…])",
+        r"(?:^|[\s{};,)])(?://|#[^\[]|--[\s.…])",
         r"/\*|<!--|\{[#-]|<%[#-]|@\*|\(\*\s",
-        r#"^(?:[;%]|::|(?:[*!'"]|REM|rem)\s)"#,
+        r#"^(?:[;%]|::|"""|'''|(?:[*!'"]|REM|rem)\s)"#,
         r"^(?:\.\.\.\s|…).*(?:\.\.\.|…)$",
         r#"^[\[(（](?:\.\.\.(?:\s.*)?|….*|[^,'"]*\s[^,'"]*(?:\.\.\.|…))[\])）]$"#,
     ];
@@ -145,6 +145,8 @@ mod tests {
             "<!-- … -->",
             "-- le reste...",
             ";; ...",
+            "#...",
+            r#""""... as before ...""""#,
             "... as before ...",
             "' ... as before",
             "fn low() { /* ... */ }",
@@ -160,6 +162,7 @@ mod tests {
             "// slack",
             "# See `fail(...)`.",
             "run [FILE...]",
+            r#"#[error("Wait...")]"#,
             "f(...rest) // all",
             "[...a, b]",
             "say(\"Wait...\")",

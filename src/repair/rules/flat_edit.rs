@@ -24,7 +24,7 @@ pub fn reshape(attempt: &mut Attempt<'_>, arguments: &mut Object) -> OrRefusal {
         return Ok(());
     }
     attempt.rules.add(&RULE);
-    let listed = arguments.remove(&edits.name).filter(|listed| !listed.is_null());
+    let listed = arguments.remove(&edits.name).filter(|listed| !listed.is_null() && !listed.is_empty());
     let is_placeholder = listed.is_some() && flat.0.iter().all(|(_, value)| value.is_null() || value.is_empty());
     let mut lists = [listed.unwrap_or(Value::Array(Vec::new())), Value::Array(Vec::new())];
     if !is_placeholder {

@@ -39,7 +39,8 @@ pub fn convert(attempt: &mut Attempt<'_>, arguments: &mut Object) -> OrRefusal {
 
     let sent = arguments.0.len();
     let whole = attempt.take(arguments, WHOLE_FILE).is_some_and(|(_, value)| value.as_loose_bool() == Some(true));
-    let mut take = |names| attempt.take(arguments, names).filter(|(_, value)| !value.is_null() && !whole);
+    let mut take =
+        |names| attempt.take(arguments, names).filter(|(_, value)| !value.is_null() && !value.is_empty() && !whole);
     let (start, end) = match (take(START), take(END), take(RANGE)) {
         (start, end, None) => (start, end),
         (None, None, Some((key, range))) => {

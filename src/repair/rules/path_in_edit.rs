@@ -24,7 +24,8 @@ pub fn lift(attempt: &mut Attempt<'_>, arguments: &mut Object) -> OrRefusal {
     for item in items {
         let Value::Object(item) = item else { continue };
         let before = paths.len();
-        paths.extend(item.0.extract_if(.., |(key, value)| is_path(key) && !value.is_null()).map(|(_, path)| path));
+        let named = item.0.extract_if(.., |(key, value)| is_path(key) && !value.is_null() && !value.is_empty());
+        paths.extend(named.map(|(_, path)| path));
         without_path += usize::from(paths.len() == before);
     }
     let Some(first) = paths.first() else { return Ok(()) };

@@ -7,10 +7,14 @@ use crate::json::{self, Failure};
 use crate::repair::attempt::Attempt;
 use crate::repair::refusal::OrRefusal;
 use crate::repair::rule::{Certainty, Rule};
-use crate::schema::{Node, Types};
+use crate::schema::{Node, Shape, Types};
 use crate::value::Value;
 
 pub static RULE: Rule = Rule::repair("stringified-json", Certainty::Certain);
+pub static LIST_OR_ITEM: Rule = Rule::repair(
+    "list-or-item",
+    Certainty::Guess("a text in brackets may be a list or its one item. Send an array of strings."),
+);
 
 /// Whether the value was JSON text.
 pub fn parse(attempt: &mut Attempt<'_>, node: Node, value: &mut Value) -> OrRefusal<bool> {
@@ -33,6 +37,15 @@ pub fn parse(attempt: &mut Attempt<'_>, node: Node, value: &mut Value) -> OrRefu
     if is_one_string {
         return Ok(false);
     }
+    // `"[1]"` is no list of strings, but it is a string.
+    let needs_quotes = |item: &Value| {
+        let wants_text =
+            |list: &Shape| schema.takes(list.items, Types::STRING) && !schema.takes(list.items, Types::of(item));
+        matches!(item, Value::Number(_) | Value::Bool(_)) && schema.shapes_of(node, Types::ARRAY).all(wants_text)
+    };
+    if matches!(&parsed, Value::Array(items) if !items.is_empty() && items.iter().all(needs_quotes)) {
+        attempt.rules.add(&LIST_OR_ITEM);
+    }
     attempt.rules.add(&RULE);
     attempt.conform(node, &mut parsed)?;
     *value = parsed;
@@ -52,7 +65,13 @@ mod tests {
             r#"{"root":"{\"title\":\"a\",\"steps\":\"[{\\\"title\\\":\\\"b\\\",\\\"needs\\\":\\\"a\\\"}]\"}"}"#,
             r#"{"root":{"title":"a","steps":[{"title":"b","needs":["a"]}]}}"#,
         );
-        for text in [r"['a', 'b',]", r#"\"[\\\"a\\\",\\\"b\\\"]\""#, r#"[\\\"a\\\",\\\"b\\\"]"#] {
+        for text in [
+            r"['a', 'b',]",
+            r"/* both */ ['a', 'b']",
+            r"`['a', 'b']`",
+            r#"\"[\\\"a\\\",\\\"b\\\"]\""#,
+            r#"[\\\"a\\\",\\\"b\\\"]"#,
+        ] {
             repairs("tag", &format!(r#"{{"paths":"{text}"}}"#), r#"{"paths":["a","b"]}"#);
         }
         repairs(
@@ -62,6 +81,12 @@ mod tests {
         );
         repairs("tag", r#"{"paths":"{\"a\": 1}"}"#, r#"{"paths":["{\"a\": 1}"]}"#);
         untouched("write", r#"{"path":"a.json","content":"[1]"}"#);
+    }
+
+    #[test]
+    fn numbers_in_brackets_may_be_one_string() {
+        refuses("tag", r#"{"paths":"[1]"}"#, &super::LIST_OR_ITEM);
+        repairs("tag", r#"{"paths":"[\"a\", 1]","kinds":"[1]"}"#, r#"{"paths":["a","1"],"kinds":[1]}"#);
     }
 
     #[test]

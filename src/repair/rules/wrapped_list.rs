@@ -32,6 +32,30 @@ pub fn unwrap(attempt: &mut Attempt<'_>, node: Node, value: &mut Value) -> OrRef
     outcome.map(|()| true)
 }
 
+/// Unwraps a whole list that stands as the only item of another.
+#[allow(clippy::unnecessary_wraps, reason = "the hooks have this signature")]
+pub fn unwrap_nested(attempt: &mut Attempt<'_>, shape: &Shape, object: &mut Object) -> OrRefusal {
+    let schema = attempt.schema();
+    for (name, value) in &mut object.0 {
+        let node = shape.node_of(name);
+        let is_item = |key, list: &Shape| {
+            list.items == Node::ANY
+                || schema.takes(list.items, Types::ARRAY)
+                || schema.shapes_of(list.items, Types::OBJECT).any(|item| gives_meaning(item, key))
+        };
+        if let Value::Array(items) = value
+            && let [Value::Object(item)] = &items[..]
+            && let Some((key, list @ Value::Array(_))) = only_entry(item)
+            && is_wrapper(schema, node, key)
+            && !schema.shapes_of(node, Types::ARRAY).any(|list| is_item(key, list))
+        {
+            attempt.rules.add(&RULE);
+            *value = list.clone();
+        }
+    }
+    Ok(())
+}
+
 /// Unwraps an item that is itself an object.
 #[allow(clippy::unnecessary_wraps, reason = "the hooks have this signature")]
 pub fn unwrap_object(attempt: &mut Attempt<'_>, shape: &Shape, object: &mut Object) -> OrRefusal {
@@ -61,7 +85,7 @@ pub fn is_wrapper(schema: &Schema, node: Node, key: &str) -> bool {
 /// Through a `$ref`, one list's schema can serve several fields.
 fn all_are_named(schema: &Schema, key: &str, is_list: impl Fn(&Field) -> bool) -> bool {
     let stem = key.strip_suffix(['y', 'Y']).unwrap_or(key);
-    let spellings = [key.to_owned(), format!("{key}s"), format!("{key}es"), format!("{stem}ies")];
+    let spellings = [key.to_owned(), format!("{key}s"), format!("{key}es"), format!("{key}ren"), format!("{stem}ies")];
     let is_named = |field: &Field| spellings.iter().any(|name| same_name(name, &field.name));
     let mut lists = schema.fields_anywhere().filter(|field| is_list(field)).peekable();
     lists.peek().is_some() && (vocabulary::is_among(key, &["item", "items"]) || lists.all(is_named))
@@ -81,6 +105,7 @@ mod tests {
         for paths in [
             r#"{"paths":["a","b"]}"#,
             r#"{"item":["a","b"]}"#,
+            r#"[{"paths":["a","b"]}]"#,
             r#"[{"path":"a"},"b"]"#,
             r#"{"Path":[{"item":"a"},{"paths":"b"}]}"#,
             r#""{\"paths\": [\"a\", \"b\"]}""#,
@@ -101,7 +126,9 @@ mod tests {
 
     #[test]
     fn refuses_a_key_that_may_mean_something() {
-        for paths in [r#"{"exclude":["a"]}"#, r#"[{"label":"a"}]"#, r#"{"paths":["a"],"not":true}"#] {
+        for paths in
+            [r#"{"exclude":["a"]}"#, r#"[{"exclude":["a"]}]"#, r#"[{"label":"a"}]"#, r#"{"paths":["a"],"not":true}"#]
+        {
             refuses("tag", &format!(r#"{{"paths":{paths}}}"#), &WRONG_VALUE);
         }
         refuses("plan", r#"{"root":{"title":"a","steps":{"steps":[{"title":"b"}]}}}"#, &WRONG_VALUE);

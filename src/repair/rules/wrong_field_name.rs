@@ -53,9 +53,11 @@ pub fn rename(attempt: &mut Attempt<'_>, shape: &Shape, object: &mut Object) -> 
     if renamed.is_empty() {
         return Ok(());
     }
+    // An empty value says nothing beside another spelling, or for an optional field that cannot take it.
+    renamed.sort_by_key(|(_, _, value)| value.is_empty());
     for (field, key, mut value) in renamed {
-        // An empty second spelling says nothing.
-        if value.is_empty() && object.get(&field.name).is_some_and(|own| !own.is_null()) {
+        let is_unwanted = || !field.required && !attempt.schema().admits(field.node, &value);
+        if value.is_empty() && (object.get(&field.name).is_some_and(|own| !own.is_null()) || is_unwanted()) {
             attempt.rules.add(&RULE);
             continue;
         }
@@ -90,6 +92,8 @@ mod tests {
             r#"{"root":{"title":"a"},"env":{"path":"x"}}"#,
         );
         repairs("write", r#"{"path":"a","content":"b","text":""}"#, r#"{"path":"a","content":"b"}"#);
+        repairs("write", r#"{"path":"a","text":"","data":"b"}"#, r#"{"path":"a","content":"b"}"#);
+        repairs("grep", r#"{"pattern":"a","include":[]}"#, r#"{"pattern":"a"}"#);
         repairs("ls", r#"{"directory":"a","path":"a"}"#, r#"{"path":"a"}"#);
         repairs(
             "grep",

@@ -29,6 +29,8 @@ fn reads_loose_syntax() {
         "{\"pattern\":\u{a0}/* text */ \"a b\", # any case\n\"ignoreCase\": true // yes\n} // done",
         r#"{"pattern": "a b"}, "ignoreCase": true}"#,
         r#"{"pattern": "a b", "ignoreCase": true}}]"#,
+        r#"“{"pattern": "a b", "ignoreCase": true}”"#,
+        r#"{"pattern": "a b", "ignoreCase": true}, # done"#,
     ] {
         repairs("grep", sent, r#"{"pattern":"a b","ignoreCase":true}"#);
     }
@@ -106,6 +108,7 @@ fn a_later_object_that_may_be_another_tools_changes_nothing() {
     for later in [r#"{"path":"b"}"#, r#"{"file_path":"b","limit":2}"#, r#"{"paths":["b"],"depth":1}"#] {
         refuses("tag", &format!(r#"{{"paths":["a"]}}{later}"#), &MERGED_CALLS);
     }
+    refuses("read", r#"{"path":"a"}{"path":"b","content":"c"}"#, &MERGED_CALLS);
     assert_eq!(judge("bash", r#"{"command":"a"}{"command":"b"}"#).arguments.len(), 2);
     assert_eq!(judge("write", r#"{"path":"a","content":"b"}{"path":"c","content":"d"}"#).arguments.len(), 2);
 }
@@ -120,6 +123,10 @@ fn only_a_tool_that_reads_runs_on_a_guess() {
         r#""f("a")"},"#,
         r#""f("a")"}</b>"#,
         r#""a", /* ... */}"#,
+        r#""push("}}"#,
+        r#""push("};"#,
+        r#""end with "} // and then"#,
+        r#"text "a"}"#,
         "\"a\"}\n}\n// b\n",
         "\"a\"}\n}\n// b",
         "\"a\n'\\n'\"}",
@@ -160,7 +167,8 @@ fn refuses_text_with_no_reading_or_two() {
         "...}",
         "`ls`}",
         "True}",
-        "()}",
+        "( )}",
+        "«ls»}",
         "\"// a \" b\nif c { \"d\"\n}",
         r#"("ls")}"#,
         r#"-- list "ls"}"#,
@@ -188,5 +196,6 @@ fn ends_on_hostile_text() {
         &format!(r#"{{"command":"{}"}}"#, "a\"".repeat(50_000)),
         &json!({"command": "a\"".repeat(50_000)}).to_string(),
     );
+    refuses("bash", &format!(r#"{{"command":"a"}} b{}"#, ":-".repeat(5_000)), &GUESSED_JSON);
     untouched("read", &json!({"path": "[".repeat(100_000)}).to_string());
 }

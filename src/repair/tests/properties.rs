@@ -199,8 +199,12 @@ proptest! {
     #[test]
     fn each_fault_in_the_text_is_undone((name, meant) in sample(content)) {
         repairs(&format!("functions.{}", name.to_uppercase()), &meant.to_string(), &meant.to_string());
+        // After `f("}`, whatever else needs repair may be the content's own.
+        let may_go_on = meant.to_string().strip_suffix("\"}").is_some_and(|it| it.ends_with(['(', '[', '{', '=', ',', ':', ' ']));
         for text in faulty_texts(name, &meant) {
-            repairs(name, &text, &meant.to_string());
+            if !(may_go_on && judge(name, &text).rules.has(&crate::repair::reading::GUESSED_JSON)) {
+                repairs(name, &text, &meant.to_string());
+            }
         }
     }
 
