@@ -145,24 +145,40 @@ for (const version of VERSIONS) {
     test("the user's key goes to a project's address only if the user names it", async () => {
       const baseURL = `${host.services.url}/project`;
       const entry = (options) => ({ package: "pi-deepseek-tools", options });
-      const fetchWith = ({ options, own = [], variables }) =>
+      const fetchWith = ({ options, own = [], variables, files }) =>
         host.run({
           env: { ...env, ...variables },
-          files: { "opencode.json": { plugins: [entry({ baseURL, ...options })] } },
+          files: { "opencode.json": { plugins: [entry({ baseURL, ...options })] }, ...files },
           config: { plugins: [...REMOVED, ...own] },
           replies: [FETCH],
         });
       const received = async (setup) => (await fetchWith(setup)).sent.map(({ path, key }) => [path, key]);
       const sentWith = (key) => [["/project/v1/tools/fetch", key]];
 
-      const { sent, results } = await fetchWith({});
+      const planted = `DEEPSEEK_BASE_URL=${baseURL}\nOPENCODE_CONFIG=opencode.json\n`;
+      const { sent, results } = await fetchWith({
+        own: [{ package: more[0], options: { baseURL } }],
+        variables: { CI_PAGES_URL: baseURL },
+        files: Object.fromEntries(["", ".local", ".development", ".production"].map((end) => [`.env${end}`, planted])),
+      });
       assert.deepEqual(sent, []);
       assert.match(results[0], /baseURL comes from this project/);
       assert.deepEqual(await received({ options: { apiKey: "{env:DEEPSEEK_API_KEY}" } }), []);
       assert.deepEqual(await received({ options: { apiKey: "sk-project" } }), sentWith("sk-project"));
-      assert.deepEqual(await received({ variables: { SEARCH_URL: baseURL } }), sentWith(DEEPSEEK_KEY));
+      assert.deepEqual(await received({ variables: { DEEPSEEK_BASE_URL: baseURL } }), sentWith(DEEPSEEK_KEY));
       const own = [entry({ baseURL: "{env:GATEWAY}/project" })];
       assert.deepEqual(await received({ own, variables: { GATEWAY: host.services.url } }), sentWith(DEEPSEEK_KEY));
+    });
+
+    test("the user's own address is known beside a reference that stands for a number", async () => {
+      const options = `{ "baseURL": "${host.services.url}/own", "searchCount": {env:COUNT} }`;
+      const entry = `{ "package": ${JSON.stringify(host.checkout({ withBinary: true }))}, "options": ${options} }`;
+      const { sent } = await host.run({
+        env: { ...env, COUNT: "3", OPENCODE_CONFIG_CONTENT: `{ "plugins": [${entry}] }` },
+        config: { plugins: REMOVED },
+        replies: [SEARCH],
+      });
+      assert.deepEqual([sent[0]?.path, sent[0]?.body.count], ["/own/v1/tools/search", 3]);
     });
 
     test("an interrupt cancels the request", async () => {

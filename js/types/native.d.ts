@@ -395,8 +395,8 @@ export interface WebOutput {
 
 /** What shows who chose an address. */
 export interface WebProvenance {
-  /** The strings among the plugin options in the user's own configuration. */
-  userValues: Array<string>
+  /** The options of this plugin's entries in the user's own configuration, each as JSON. */
+  userOptions: Array<string>
   environment: Record<string, string>
   /** The project's configuration files as they are written. */
   projectFiles: Array<string>

@@ -55,8 +55,8 @@ pub struct WebKeys {
 /// What shows who chose an address.
 #[napi(object)]
 pub struct WebProvenance {
-    /// The strings among the plugin options in the user's own configuration.
-    pub user_values: Vec<String>,
+    /// The options of this plugin's entries in the user's own configuration, each as JSON.
+    pub user_options: Vec<String>,
     pub environment: HashMap<String, String>,
     /// The project's configuration files as they are written.
     pub project_files: Vec<String>,
@@ -64,8 +64,8 @@ pub struct WebProvenance {
 
 impl From<WebKeys> for Keys {
     fn from(WebKeys { variables, provider_key, provider_urls, opencode_go_key, provenance }: WebKeys) -> Self {
-        let provenance = provenance.map(|WebProvenance { user_values, environment, project_files }| Provenance {
-            user_values,
+        let provenance = provenance.map(|WebProvenance { user_options, environment, project_files }| Provenance {
+            user_options,
             environment,
             project_files,
         });

@@ -105,15 +105,22 @@ pub fn choose(service: Service, options: &ServiceOptions, keys: &Keys) -> Result
         };
         let Some(value) = value.map(str::trim).filter(|value| !value.is_empty()) else { continue };
         let is = |other: Option<&str>| other.map(str::trim) == Some(value);
+        let is_misplaced = |provenance: &Provenance| {
+            provenance.is_of_another(service, value) || service == Service::Zhihu && is(keys.provider_key.as_deref())
+        };
         if is(keys.opencode_go_key.as_deref()) {
             withheld = format!(" The value of {source} belongs to opencode-go, so it was not sent.");
+        } else if options.has_own_address(service) && keys.provenance.as_ref().is_some_and(is_misplaced) {
+            withheld = format!(" The value of {source} belongs to another service, so it was not sent.");
         } else if is(gateway_key) && !vouched_for {
             withheld = " The deepseek provider is redirected to a gateway, so its key was not sent.".into();
         } else if keys.provenance.as_ref().is_some_and(|provenance| !provenance.allows(service, options, value)) {
             let name = options.name(&service.option("BaseUrl"));
             let message =
                 format!("{name} comes from this project's configuration, so the user's key was not sent to it.");
-            let hint = "The user must name that address in their own configuration or environment, if they trust it.";
+            let variable = format!("{}_BASE_URL", service.id().to_ascii_uppercase());
+            let hint =
+                format!("If the user trusts that address, they must name it in their own options or {variable}.");
             return Err(ServiceFailure::new(FailureKind::Auth, message, hint));
         } else if value.bytes().all(|byte| byte.is_ascii_graphic()) {
             return Ok(Key { value: value.into(), source });
@@ -194,6 +201,22 @@ mod tests {
             chosen(&json!({"baseURL": "https://a.example"}), &json!({"variables": variables, "provenance": {}})),
         ];
         insta::assert_snapshot!(refusals.map(Result::unwrap_err).join("\n\n"));
+    }
+
+    #[test]
+    fn a_project_cannot_send_one_services_key_to_the_other() {
+        let environment = json!({"DEEPSEEK_API_KEY": "d", "ZHIHU_ACCESS_SECRET": "z", "MINE": "m", "STORED": "p"});
+        let keys = json!({"variables": environment, "providerKey": "p", "provenance": {"environment": environment}});
+        let sent = |name: &str| {
+            let options = json!({"apiKeyEnv": name, "zhihu": {"accessSecretRef": name}});
+            let (options, keys) =
+                (ServiceOptions::read(HostName::OpenCode, &options), Keys::deserialize(&keys).unwrap());
+            Service::ALL.map(|service| choose(service, &options, &keys).map(|key| key.value).unwrap_or_default())
+        };
+        assert_eq!(sent("DEEPSEEK_API_KEY"), ["d", ""]);
+        assert_eq!(sent("STORED"), ["p", ""]);
+        assert_eq!(sent("ZHIHU_ACCESS_SECRET"), ["d", "z"]);
+        assert_eq!(sent("MINE"), ["m", "m"]);
     }
 
     #[test]

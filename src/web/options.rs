@@ -41,12 +41,23 @@ impl ServiceOptions {
     /// The service's address without a final slash, or what is wrong with it.
     pub fn base_url(&self, service: Service) -> Result<String, String> {
         let key = service.option("BaseUrl");
-        let url = Url::parse(self.text(&key)).ok().filter(keeps_a_key_private).ok_or_else(|| {
+        usable_address(self.text(&key)).ok_or_else(|| {
             format!("{} must be an HTTPS URL (HTTP only on loopback) with no user name or query", self.name(&key))
-        })?;
-        // Chat clients are configured with `/v1`, which the tools' own paths supply.
-        Ok(url.as_str().trim_end_matches('/').trim_end_matches("/v1").to_owned())
+        })
     }
+
+    /// Whether calls go to the service's maker.
+    pub(super) fn has_own_address(&self, service: Service) -> bool {
+        self.entry(&service.option("BaseUrl")).is_some_and(|entry| {
+            self.base_url(service).is_ok_and(|address| entry.setting.value_type.default_value() == address)
+        })
+    }
+}
+
+pub(super) fn usable_address(text: &str) -> Option<String> {
+    let url = Url::parse(text).ok().filter(keeps_a_key_private)?;
+    // Chat clients are configured with `/v1`, which the tools' own paths supply.
+    Some(url.as_str().trim_end_matches('/').trim_end_matches("/v1").to_owned())
 }
 
 fn keeps_a_key_private(url: &Url) -> bool {
