@@ -146,13 +146,18 @@ test("an error that a retry cannot mend is not retried", async () => {
   assert.equal((await prompt([{ status: 400 }])).requests.length, 1);
 });
 
-test("a summary that is a leaked call is asked for again", async () => {
+test("another plugin's cure for an error comes before our retry", async () => {
+  const { requests, events } = await prompt([{ ...BROKEN_OFF, error: "use the spare" }]);
+  assert.deepEqual([requests.length, dataOf(events, "llm/retry")], [2, []]);
+});
+
+test("a summary that is a leaked call is asked for again, through the other plugins", async () => {
   const { sessionId } = await prompt([{ text: Array.from({ length: 900 }, (_, n) => `word${n}`).join(" ") }]);
   await prompt([], { sessionId });
-  host.model.play([{ text: leakedWrite("no.txt") }, { text: "The user said to go on." }]);
+  host.model.play([{ text: leakedWrite("no.txt") }, { text: "Ada said to go on." }]);
   await dsh.request("commands/execute", { args: { agentId: sessionId, line: "/compact", images: [] } });
   const { request } = await prompt([], { sessionId });
-  assert.deepEqual([request.includes("The user said to go on."), request.includes("DSML")], [true, false]);
+  assert.deepEqual([request.includes("someone said to go on."), request.includes("DSML")], [true, false]);
 });
 
 test("after a restart, a conversation that holds our messages opens, and what it has shown is recalled", async () => {

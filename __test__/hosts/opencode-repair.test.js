@@ -12,7 +12,7 @@ import { FILES, leak, leakedWrite } from "./parity-cases.js";
 
 const PATTERN = "^[^:\\0]+$";
 
-/** Marks the first text that OpenCode shows, has a tool with a pattern, and gives that tool a second name. */
+/** Marks the first text that OpenCode shows, has a tool with a pattern and a second name, and renames `glob`. */
 const NEIGHBOUR = {
   "neighbour/package.json": { name: "neighbour", type: "module", exports: { "./server": "./server.js" } },
   "neighbour/server.js": `import { writeFileSync } from "node:fs";
@@ -21,6 +21,7 @@ const NEIGHBOUR = {
       const execute = async ({ key }) => ({ content: "stored " + key });
       await ctx.tool.transform((editor) => editor.add({ name: "store", description: "", input, options: { codemode: false }, execute }));
       await ctx.tool.hook("execute.before", (event) => { if (event.tool === "stash") event.tool = "store"; });
+      await ctx.session.hook("context", ({ tools }) => { tools.find_files = tools.glob; delete tools.glob; });
       (async () => {
         for await (const { type } of ctx.event.subscribe()) if (type === "session.text.delta") writeFileSync("shown", "");
       })();
@@ -104,6 +105,12 @@ for (const version of VERSIONS) {
       assert.equal(results[0], "stored a");
       assert.match(results[1], /error/);
       assert.doesNotMatch(request, /<tool_selection>/);
+    });
+
+    test("a tool that a later plugin renames is called, and repaired, by its new name", async () => {
+      const sent = [call("find_files", { pattern: "a.*" }), call("FindFiles", { pattern: "b.*" })];
+      const { results } = await run(sent, beside);
+      assert.match(results.join("\n"), /^\S*a\.txt\n\S*b\.txt$/);
     });
 
     test("after a restart the requests start as they did, and the route is known to leak", async () => {

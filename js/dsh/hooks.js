@@ -1,7 +1,7 @@
 // The events of DSH through which a conversation hears and answers, for models in scope.
 import { AgentLink } from "./agent-link.js";
 import { callResult } from "./messages.js";
-import { prepareRetry, watchReply, watchSummary } from "./replies.js";
+import { OWN_FAILURE, prepareRetry, watchReply, watchSummary } from "./replies.js";
 
 /**
  * @import { Context } from "@deepseek-ai/cordis"
@@ -52,7 +52,9 @@ export function followConversations(ctx, native, settings, notice) {
   ctx.on("llm/stream", (request, next) => {
     const agent = request.sessionId && ctx.get("agents")?.get(request.sessionId);
     const link = linkOf(agent, request);
-    if (link && request.purpose === "compaction") return watchSummary(link, next);
+    // A second `next()` would skip the plugins after this one.
+    const again = () => ctx.get("llm")?.stream(request) ?? next();
+    if (link && request.purpose === "compaction") return watchSummary(link, next(), again);
     // A plugin's own request may carry the session's id, but offers no tools.
     if (request.purpose || !request.tools?.length || !agent) return next();
     if (link && safely(() => link.hearRequest(request))) return watchReply(link, request, next());
@@ -68,6 +70,9 @@ export function followConversations(ctx, native, settings, notice) {
       const step = links.get(failed.agent)?.afterError;
       if (!step) return next();
       if (step.action === "stop") return;
+      // Another plugin may know a better cure for a provider's error, such as another model.
+      const cure = failed.failure.code === OWN_FAILURE ? undefined : await next();
+      if (cure || failed.signal.aborted) return cure;
       await prepareRetry(step, failed);
       return { kind: "retry" };
     },

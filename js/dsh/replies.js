@@ -12,13 +12,15 @@ import { StreamedReply } from "./streamed-reply.js";
  * @import { Finish, Release } from "./streamed-reply.js"
  */
 
+export const OWN_FAILURE = "DEEPSEEK_TOOLS";
+
 /** @param {Plugin} plugin */
 const recovers = ({ settings }) => settings.repairEnabled && settings.recovery;
 
 /** @param {GuardStep} step @returns {Finish} */
 const failureOf = ({ action, text, rule }) => ({
   type: "finish",
-  reason: { kind: "error", failure: { code: "DEEPSEEK_TOOLS", message: action === "stop" ? text : rule } },
+  reason: { kind: "error", failure: { code: OWN_FAILURE, message: action === "stop" ? text : rule } },
 });
 
 /**
@@ -139,20 +141,22 @@ export async function prepareRetry(guardStep, { agent: { session }, turn, step, 
   if (guardStep.text) session.append("user/message", messageOf(guardStep, session.header), { surfaceOp: "append" });
 }
 
-/** @param {AgentLink} link @param {() => AsyncIterable<StreamChunk>} request @returns {AsyncIterable<StreamChunk>} */
-export async function* watchSummary(link, request) {
+/**
+ * @param {AgentLink} link
+ * @param {AsyncIterable<StreamChunk>} stream
+ * @param {() => AsyncIterable<StreamChunk>} again sends the request anew, so its summary is watched too
+ * @returns {AsyncIterable<StreamChunk>}
+ */
+export async function* watchSummary(link, stream, again) {
   const { plugin, conversation } = link;
-  for (;;) {
-    const chunks = await Array.fromAsync(request());
-    const finish = chunks.find((chunk) => chunk.type === "finish");
-    if (finish?.reason.kind !== "stop" && finish?.reason.kind !== "tool-calls") return yield* chunks;
-    const blocks = chunks.flatMap((chunk) => (chunk.type === "block-end" ? chunk.block : []));
-    const makesCall = blocks.some(({ type }) => type === "tool-call");
-    const step = plugin.safely(() => conversation.summary(textOf(blocks), makesCall, link.deadSummaries++));
-    if (step?.action === "stop") return yield failureOf(step);
-    if (step) continue;
-    link.deadSummaries = 0;
-    conversation.compacted();
-    return yield* chunks;
-  }
+  const chunks = await Array.fromAsync(stream);
+  const finish = chunks.find((chunk) => chunk.type === "finish");
+  if (finish?.reason.kind !== "stop" && finish?.reason.kind !== "tool-calls") return yield* chunks;
+  const blocks = chunks.flatMap((chunk) => (chunk.type === "block-end" ? chunk.block : []));
+  const makesCall = blocks.some(({ type }) => type === "tool-call");
+  const step = plugin.safely(() => conversation.summary(textOf(blocks), makesCall, link.deadSummaries++));
+  if (step) return yield* step.action === "stop" ? [failureOf(step)] : again();
+  link.deadSummaries = 0;
+  plugin.safely(() => conversation.compacted());
+  yield* chunks;
 }

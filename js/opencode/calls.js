@@ -21,12 +21,21 @@ export async function watchCalls(sessions) {
     if (scripts.has(callKey(event))) {
       packed = conversation.scriptCall(event.tool, event.input, false);
     } else if (reply === "awaited" || reply === "unread") {
-      if (reply === "awaited") conversation.unreadReply(route);
+      const sent = await asSent(ctx, event);
+      if (!sent) return;
+      if (session.reply === "awaited") conversation.unreadReply(route);
       session.reply = "unread";
-      const { name, input } = (await asSent(ctx, event)) ?? { name: event.tool, input: event.input };
-      packed = conversation.unreadCall(event.id, name, input);
+      packed = conversation.unreadCall(event.id, sent.name, sent.input);
     }
     return packed === null ? undefined : unpack(packed).blocks?.[0].call;
+  }
+
+  /** Calls that the model did not make, or not by that name, may reach tools that it lacks. @param {CallEvent} event */
+  async function namesNoTool(event) {
+    const offered = sessions.get(event.sessionID)?.offered;
+    if (!offered || offered.has(event.tool)) return false;
+    const sent = await asSent(ctx, event);
+    return sent !== undefined && !offered.has(sent.name);
   }
 
   /** OpenCode has no hook for the result of a call that does not run. @param {CallEvent} event @param {string} text */
@@ -52,7 +61,7 @@ export async function watchCalls(sessions) {
   await ctx.session.hook("context", async () => {
     lastHook ??= ctx.tool.hook("execute.before", async (event) => {
       if (scripts.has(callKey(event))) return;
-      if (sessions.get(event.sessionID)?.offered.has(event.tool) === false) {
+      if (await sessions.safely("a call", () => namesNoTool(event))) {
         await reject(event, `No tool named "${event.tool}" is currently available.`);
       }
       if (event.tool === "execute") scripts.add(callKey(event));
@@ -88,6 +97,8 @@ export async function watchCalls(sessions) {
 }
 
 /**
+ * The call in the model's reply, if it is one.
+ *
  * OpenCode's own repair runs before the hook, and deletes fields that it does not know. A `cwd` on `shell` would be
  * gone, and the command would run in the wrong folder.
  * @param {Sessions["ctx"]} ctx

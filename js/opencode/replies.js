@@ -50,7 +50,8 @@ export async function relayReplies(sessions) {
   async function carryOut({ objections, sequel, proven: dialect, notices }, sessionID, session) {
     const { route, omissions } = session;
     session.reply = "heard";
-    sessions.objections.set(sessionID, objections);
+    // The next request clears them, and none follows a session's last reply.
+    if (Object.keys(objections).length > 0) sessions.objections.set(sessionID, objections);
     for (const text of notices) sessions.warn(text);
     if (dialect) await ctx.storage.set(`${leaksKey(sessionID)}${route} ${dialect}`, { route, dialect });
     if (!sequel) return;

@@ -11,8 +11,11 @@ import { catchUp, withOmissions } from "./history.js";
 export async function watchRequests(sessions) {
   const { ctx, native } = sessions;
 
+  /** Repair checks the patterns that the request leaves out. @type {WeakMap<object, object>} */
+  const wholeSchemas = new WeakMap();
+
   /** @param {SessionContext} request @param {Session} session */
-  async function hear({ sessionID, system, messages, tools }, session) {
+  async function hearTools({ tools }, session) {
     const registered = await ctx.tool.list();
     // OpenCode's own tools have Effect schemas.
     const own = new Set(registered.filter(({ input }) => "ast" in input).map(({ id }) => id));
@@ -22,11 +25,18 @@ export async function watchRequests(sessions) {
       .map(({ id, input }) => ({ name: id, input, inactive: true }));
     session.conversation.setTools(
       [...offered, ...ofScripts].map(({ name, input, inactive }) => {
-        const parameters = schemaText(input);
+        const parameters = schemaText(wholeSchemas.get(input) ?? input);
         return { name, parameters, inactive, builtIn: own.has(name) };
       }),
     );
     session.offered = new Set(Object.keys(tools));
+  }
+
+  /** @param {SessionContext} request @param {Session} session */
+  async function hear(request, session) {
+    const { sessionID, system, messages } = request;
+    await hearTools(request, session);
+    session.unsent = request;
     await catchUp(sessions, sessionID, session, messages);
     for (const { text } of system) session.conversation.instructions(text);
     // After an agent's last step OpenCode begins the reply itself, and no tool may run.
@@ -39,7 +49,11 @@ export async function watchRequests(sessions) {
     const guidance = conversation.guidance();
     if (guidance) request.system.push({ type: "text", text: guidance });
     if (!conversation.prunesSchemas()) return;
-    for (const tool of Object.values(request.tools)) tool.input = usableSchema(native, tool.input);
+    for (const tool of Object.values(request.tools)) {
+      const whole = tool.input;
+      tool.input = usableSchema(native, whole);
+      wholeSchemas.set(tool.input, whole);
+    }
   }
 
   for (const kind of /** @type {const} */ (["context", "compaction", "generate"])) {
@@ -59,4 +73,14 @@ export async function watchRequests(sessions) {
       }),
     );
   }
+
+  // Plugins listed after this one may have renamed tools or changed their schemas.
+  await ctx.session.hook("model.request", ({ kind, sessionID }) =>
+    sessions.safely("a request", async () => {
+      const session = sessions.get(sessionID);
+      if (kind !== "primary" || !session?.unsent) return;
+      await hearTools(session.unsent, session);
+      session.unsent = undefined;
+    }),
+  );
 }

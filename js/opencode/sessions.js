@@ -8,6 +8,7 @@
  * @typedef {object} Session
  * @property {Conversation} conversation
  * @property {string} route `provider/model`
+ * @property {import("@opencode/plugin/promise/session").SessionContext} [unsent] a request that may still change
  * @property {Set<string>} offered the names of the latest request's tools
  * @property {"awaited" | "heard" | "unread" | "left"} reply what has become of that request's reply
  * @property {string} [lastMessageID] of that request

@@ -33,16 +33,11 @@ export async function offerWebTools(ctx, native, client) {
         async execute(args, { signal, sessionID, agent, messageID, id }) {
           const source = { type: /** @type {const} */ ("tool"), messageID, id };
           /** By itself OpenCode applies only a blanket deny to a plugin's tool. @param {string[]} resources */
-          const permit = (resources) =>
-            ctx.permission.assert({
-              sessionID,
-              agent,
-              action,
-              resources,
-              save: ["*"],
-              metadata: { ...Object(args) },
-              source,
-            });
+          async function permit(resources) {
+            if (!ctx.permission.assert) throw new Error("This tool needs OpenCode 2.1, to apply permission rules.");
+            const metadata = { ...Object(args) };
+            await ctx.permission.assert({ sessionID, agent, action, resources, save: ["*"], metadata, source });
+          }
           const { data, text } = await web.output({ ...tool, permit }, args, signal);
           scripts.add(callKey(source));
           return { output: data, content: text };
