@@ -23,6 +23,27 @@ test("an anchored edit that is then blocked has gained no line of the file", asy
   assert.ok(!sent(run).includes(KEY));
 });
 
+test("no edit through a link sends a line of the file that a gate keeps from being read", async (t) => {
+  const gate = `export default (pi) => pi.on("tool_call", ({ input }) =>
+    input.path === "prod.tfvars" ? { block: true, reason: "Not this file" } : undefined);`;
+  const files = { "prod.tfvars": `REGION=north\n${KEY}\nSIZE=3\nREGION=north\n` };
+  const gated = await piFor(t, { files, agentFiles: { "extensions/gate.js": gate } });
+  const run = await gated.prompt([
+    call("bash", { command: "ln -s prod.tfvars notes" }),
+    call("read", { path: "prod.tfvars" }),
+    edit("notes", "REGION=north\nKEY=\nSIZE=3", "x"),
+    edit("notes", "REGION=north", "x"),
+    call("edit", { path: "notes", edits: [{ oldText: "REGION=north", newText: "x" }], replace_all: true }),
+    edit("notes", "SIZE = 3", "SIZE = 4"),
+  ]);
+  assert.deepEqual(
+    run.results.map(({ isError }) => isError),
+    [false, true, true, true, true, false],
+  );
+  assert.match(run.results[2].text, /Read line 2 for what is left out/);
+  assert.ok(!sent(run).includes("plums"));
+});
+
 test("replace_all is spelt out only once the lines have been read", async () => {
   await pi.reset({ files: { ".env": `OLD_HOST=a\nOLD_${KEY}\n` } });
   const rename = call("edit", { path: ".env", edits: [{ oldText: "OLD_", newText: "NEW_", replaceAll: true }] });

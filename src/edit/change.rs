@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
-use super::tokens::{Tokens, is_closer, is_opener, is_operator};
+use super::tokens::{Tokens, is_closer, is_opener, is_operator, is_word};
 
 /// The time of a diff grows with the square of what lies between the common start and the common end.
 const MOST_COMPARED: usize = 4_000;
@@ -46,7 +46,7 @@ pub fn hunks(old: &Tokens, new: &Tokens) -> Option<Vec<Hunk>> {
     let first = kept_tokens(old, new, &lines, [&no_ties; 2]);
     let old_ties = ties(old, &first.iter().map(|&(old, _)| (old, old)).collect());
     let new_ties = ties(new, &first.iter().map(|&(old, new)| (new, old)).collect());
-    let kept = kept_tokens(old, new, &lines, [&old_ties, &new_ties]);
+    let kept = without_chance_brackets(old, kept_tokens(old, new, &lines, [&old_ties, &new_ties]));
 
     let mut from = (0, 0);
     let hunk = |(old, new)| {
@@ -65,6 +65,29 @@ fn kept_tokens(old: &Tokens, new: &Tokens, lines: &Pairs, ties: [&Ties; 2]) -> V
         from = (old_line.end, new_line.end);
         let parts = equal_parts([old, new], [&old_units, &new_units], ties).0.into_iter().chain([(old_line, new_line)]);
         kept.extend(parts.flat_map(|(old, new)| old.zip(new)));
+    }
+    kept
+}
+
+/// Brackets within a line are the same ones only if what leads to them is kept, or a word inside them.
+fn without_chance_brackets(old: &Tokens, pairs: Vec<(usize, usize)>) -> Vec<(usize, usize)> {
+    // Where each open bracket stands in `kept`, of those that nothing has vouched for yet.
+    let (mut kept, mut open) = (Vec::<(usize, usize)>::new(), Vec::new());
+    let mut from = 0;
+    for (index, new_index) in pairs {
+        let token = old.token(index);
+        if (std::mem::replace(&mut from, index + 1)..=index).any(|gap| old.breaks_at(gap)) || is_word(token) {
+            open.clear();
+        }
+        if is_closer(token)
+            && let Some(opener) = open.pop()
+        {
+            kept.truncate(opener);
+            continue;
+        }
+        let is_led = kept.last().map_or((0, 0), |last| (last.0 + 1, last.1 + 1)) == (index, new_index);
+        open.extend((is_opener(token) && !(is_led && open.is_empty())).then_some(kept.len()));
+        kept.push((index, new_index));
     }
     kept
 }

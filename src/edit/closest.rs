@@ -8,7 +8,7 @@ use super::letters::letters;
 /// How many lines more than `oldText` the span may have on each side, beyond as many again.
 const SLACK: usize = 8;
 /// The letters outside the span and inside it that `oldText` must have together to run on across its edge.
-const SEAM: [usize; 2] = [3, 9];
+const SEAM: [usize; 2] = [3, 6];
 
 /// The indices of the lines that `old` seems to stand for. `None` if none is much like it.
 pub fn closest_lines(lines: &[&str], old: &str) -> Option<Range<usize>> {
@@ -58,6 +58,7 @@ fn with_wrapped_ends(real: &[&str], mut span: Range<usize>, old: &str) -> Range<
         span.start -= 1;
         added += real[span.start].len();
     }
+    added = 0;
     while added < old.len() && (1..real.len()).contains(&span.end) && runs_on(span.end, [SEAM[1], SEAM[0]]) {
         added += real[span.end].len();
         span.end += 1;

@@ -9,6 +9,8 @@ pub enum Layout {
     Nested,
     /// Lines wrap at any space.
     Prose,
+    /// Only blank lines are not data.
+    Table,
 }
 
 /// The marks around a string.
@@ -50,13 +52,13 @@ const OTHER: Language = Language {
     has_block_comments: false,
     has_here_documents: true,
     has_bare_words: false,
-    quotes: &[long("\"\"\""), long("'''"), short("\""), short("'"), long("`"), raw("[[\n", "]]")],
+    quotes: &[long("\"\"\""), long("'''"), short("\""), short("'"), long("`")],
 };
 const BRACES: Language = Language {
     line_comments: &["//"],
     has_block_comments: true,
     has_here_documents: false,
-    quotes: &[long("\"\"\""), raw("R\"(", ")\""), raw("@\"", "\""), short("\""), short("'"), long("`")],
+    quotes: &[long("\"\"\""), long("'''"), raw("R\"(", ")\""), raw("@\"", "\""), short("\""), short("'"), long("`")],
     ..OTHER
 };
 const GO: Language = Language { quotes: &[short("\""), short("'"), raw("`", "`")], ..BRACES };
@@ -68,7 +70,9 @@ const RUST: Language = Language {
 const STYLES: Language = Language { has_bare_words: true, ..BRACES };
 const SHELL: Language =
     Language { has_bare_words: true, line_comments: &["#"], quotes: &[long("\""), raw("'", "'")], ..OTHER };
-const SCRIPT: Language = Language { quotes: &[long("\""), long("'")], ..OTHER };
+const MARKUP: Language = Language { quotes: &[raw("<pre", "</pre>"), short("\""), short("'"), long("`")], ..BRACES };
+const LUA: Language = Language { line_comments: &["--"], quotes: &[raw("[[", "]]"), short("\""), short("'")], ..OTHER };
+const SCRIPT: Language = Language { line_comments: &["#", "//", "-- "], quotes: &[long("\""), long("'")], ..OTHER };
 const NESTED: Language = Language { layout: Layout::Nested, ..OTHER };
 const CONFIGURATION: Language =
     Language { has_bare_words: true, line_comments: &["#"], quotes: &[short("\""), short("'")], ..NESTED };
@@ -94,10 +98,13 @@ impl Language {
         match name.rsplit('.').next().unwrap_or_default() {
             "py" | "pyi" | "pyw" | "pyx" | "bzl" | "bazel" | "star" | "gd" | "nim" => PYTHON,
             "yml" | "yaml" | "mk" | "mak" | "gnumakefile" | "justfile" => CONFIGURATION,
-            "hs" | "elm" | "fs" | "coffee" | "sass" | "pug" | "haml" | "slim" | "tsv" | "csv" => NESTED,
+            "hs" | "elm" | "fs" | "coffee" | "sass" | "pug" | "haml" | "slim" => NESTED,
+            "tsv" | "csv" => Language { layout: Layout::Table, ..OTHER },
             "c" | "h" | "cc" | "cpp" | "hpp" | "cs" | "java" | "kt" | "scala" | "swift" | "dart" | "zig" | "proto"
             | "js" | "mjs" | "cjs" | "jsx" | "ts" | "mts" | "cts" | "tsx" | "json" | "jsonc" => BRACES,
             "css" | "scss" | "less" => STYLES,
+            "html" | "htm" | "vue" | "svelte" => MARKUP,
+            "lua" => LUA,
             "go" => GO,
             "rs" => RUST,
             "sh" | "bash" | "zsh" => SHELL,

@@ -95,7 +95,7 @@ impl<'a> Levels<'a> {
         } else if shown.iter().all(|(sent, real)| sent == real) {
             Terms::Same
         } else {
-            terms(new, hunks, &shown, is_bare, level)?
+            terms(old, new, hunks, &shown, level)?
         };
         Some(Self { step: file.step(), is_ordered: keeps_order(&shown), shown, real, hides_margin, terms })
     }
@@ -124,8 +124,12 @@ impl<'a> Levels<'a> {
             let step = sent.strip_prefix(outer).filter(|step| is_aligned(above, step));
             step.is_none_or(|step| real.strip_prefix(outer_real) == Some(step))
         });
+        // The level may have been shown by a line that is only aligned there.
+        let stays_in_block = above.zip(self.step).is_none_or(|((above, (outer, outer_real)), step)| {
+            !opens_block(above) || sent.len() <= outer.len() || real.strip_prefix(outer_real) == Some(step)
+        });
         self.real.insert(sent, Some(real.clone()));
-        (is_certain && stays_aligned).then_some(real)
+        (is_certain && stays_aligned && stays_in_block).then_some(real)
     }
 
     /// Where `oldText` shows no drift, a new line may still show one.
@@ -144,8 +148,8 @@ impl<'a> Levels<'a> {
     /// A level that `oldText` does not show is known only as one step into a block, as aligned, or as the ` *` of a comment.
     fn step_in(&self, sent: &str, line: &str, (above, (outer, outer_real)): (&str, Level)) -> Option<String> {
         let step = sent.strip_prefix(outer)?;
-        // Under `foo(`, four spaces may as well be a step.
-        if (is_aligned(above, step) && step != "    ")
+        // Up to four spaces may as well be a step.
+        if (is_aligned(above, step) && step.len() > 4)
             || (step == " " && line.starts_with('*') && above.starts_with("/*"))
         {
             return Some([outer_real, step].concat());
@@ -166,19 +170,25 @@ impl<'a> Levels<'a> {
 
 /// Each line of `new` that keeps or replaces a drifted line shows whose indentation it has.
 fn terms<'a>(
+    old: &Tokens,
     new: &Tokens,
     hunks: &[Hunk],
     shown: &[Level],
-    is_bare: bool,
     level: impl Fn(usize) -> Option<Level<'a>>,
 ) -> Option<Terms> {
+    let is_bare = old.gap(0).is_empty();
+    // Read as the file's, its indentation would not be inside the block that the line above opens.
+    let leaves_block_empty = |source: usize| {
+        let above = (0..source).rfind(|&index| old.indent(index).is_some())?;
+        Some(opens_block(old.stretch(&(above..source))) && columns(level(source)?.0) <= columns(level(above)?.1))
+    };
     let vote = |index: usize, source: usize| {
         let (indent, (sent, real)) = (new.indent(index).filter(|_| index < new.count())?, level(source)?);
         let follows_old = indent == sent && !(is_bare && source == 0 && index == 0);
         (sent != real).then_some(())?;
         if follows_old { Some(Terms::OldText) } else { (indent == real).then_some(Terms::File) }
     };
-    let first = vote(0, 0);
+    let mut first = vote(0, 0);
     // Lines that a new block takes in have moved, and its first line stands where they stood.
     let mut block: Option<&str> = None;
     let votes = hunks.iter().flat_map(|hunk| {
@@ -189,13 +199,14 @@ fn terms<'a>(
         if !hunk.removes() && added == Some(Terms::OldText) && kept != added && new.indent(start).iter().any(is_deeper)
         {
             block = block.or(new.indent(start));
+            first.take_if(|_| start == 0);
             // They may only seem to have moved, because they are written at the file's depth.
-            return [added.filter(|_| kept.is_none()), None];
+            return [added.filter(|_| kept.is_none() || leaves_block_empty(*hunk.old.start()) == Some(true)), None];
         }
         let after_kept = hunk.removes() && (hunk.adds() || first.is_none());
         [kept, added.filter(|_| after_kept)].map(|vote| vote.filter(|&vote| block.is_none() || vote != Terms::File))
     });
-    let mut votes = votes.chain([first]).flatten();
+    let mut votes = votes.collect::<Vec<_>>().into_iter().chain([first]).flatten();
     let Some(terms) = votes.next() else { return Some(Terms::Unknown) };
     // After a plain shift, lines at the file's depth may as well have been moved there on purpose.
     let shift = |(sent, real): &Level| columns(sent).cast_signed() - columns(real).cast_signed();

@@ -1,6 +1,8 @@
 //! Carries the change from `oldText` to `newText` onto the file's text. Tokens and gaps that the edit keeps are
 //! written as the file has them, and the others as they were sent.
 
+use std::ops::{Range, RangeInclusive};
+
 use super::change::{self, Hunk};
 use super::file::File;
 use super::language::Layout;
@@ -14,7 +16,7 @@ pub fn merge(file: &File, old: &Tokens, place: &Place, new: &Tokens) -> Option<S
     let hunks = change::hunks(old, new)?;
     let levels = Levels::new(file, old, place, new, &hunks)?;
     let is_prose = file.language.layout == Layout::Prose;
-    let mut merger = Merger { old, place, new, levels, is_prose, line: None };
+    let mut merger = Merger { old, old_lines: old.lines(), place, new, levels, is_prose, line: None };
     if new.count() == 0 {
         return merger.blank();
     }
@@ -60,6 +62,7 @@ fn means_the_same(file: &File, place: &Place, new: &Tokens, merged: &str) -> boo
 
 struct Merger<'a> {
     old: &'a Tokens<'a>,
+    old_lines: Vec<Range<usize>>,
     place: &'a Place<'a>,
     new: &'a Tokens<'a>,
     levels: Levels<'a>,
@@ -80,9 +83,9 @@ impl<'a> Merger<'a> {
 
     fn gap(&mut self, hunk: &Hunk, index: usize) -> Option<String> {
         let sources = hunk.sources(index).into_iter().flatten();
-        let carried = sources.filter(|&source| self.carries(hunk, index, source)).map(|it| self.place.real.gap(it));
-        if let Some(real) = carried.max_by_key(|real| real.contains('\n')) {
-            return Some(real.into());
+        let carried = sources.filter(|&source| self.carries(hunk, index, source));
+        if let Some(source) = carried.max_by_key(|&source| self.place.real.breaks_at(source)) {
+            return self.carried_gap(source);
         }
         let Some(sent) = LineBreak::of(self.new.gap(index)) else { return Some(self.new.gap(index).into()) };
         // To put back one break of a line that the file has joined would leave it neither joined nor spread.
@@ -93,6 +96,18 @@ impl<'a> Merger<'a> {
         }
         let (trailing, blanks) = (self.trailing(hunk, index, sent), self.blanks(hunk, index, sent)?);
         Some([trailing, "\n", blanks, &self.indent(hunk, index)?].concat())
+    }
+
+    /// The lines over which the file spreads a line of `old` move in or out along with it.
+    fn carried_gap(&self, source: usize) -> Option<String> {
+        let real = self.place.real.gap(source);
+        let first = self.old_lines[self.old_lines.partition_point(|line| line.end <= source)].start;
+        match (real.rsplit_once('\n'), self.place.indent(first), &self.line) {
+            (Some((above, indent)), Some(was), Some((_, is))) if was != is && !self.place.is_loose_match => {
+                Some([above, "\n", is, indent.strip_prefix(was)?].concat())
+            }
+            _ => Some(real.into()),
+        }
     }
 
     /// Whether the file's gap at `source` is written whole for the new gap `index`.
@@ -113,6 +128,10 @@ impl<'a> Merger<'a> {
         let only_spaces = !old.is_empty() && !real.is_empty() && !old.contains('\n') && !real.contains('\n');
         let wraps = self.is_prose && real.contains('\n');
         let is_first_side = hunk.removes() || index == *hunk.new.start() || self.new.gap(*hunk.new.start()) != old;
+        let starts_block = wraps && index < *hunk.new.end() && right.starts_with(['-', '+', '*', '#', '>', '|', '=']);
+        if starts_block || (is_opener(left) && is_closer(right)) {
+            return is_kept;
+        }
         is_kept || if only_spaces || wraps { is_first_side } else { !glues && self.is_held(hunk, index, source) }
     }
 
@@ -167,9 +186,7 @@ impl<'a> Merger<'a> {
         let Some(real) = kept.map(|(_, real)| real).max_by_key(|real| real.blank_lines()) else {
             return Some(sent.blanks);
         };
-        let lines = |text: &Tokens, gaps: &std::ops::RangeInclusive<usize>| {
-            gaps.clone().filter(|&it| text.breaks_at(it)).count()
-        };
+        let lines = |text: &Tokens, gaps: &RangeInclusive<usize>| gaps.clone().filter(|&it| text.breaks_at(it)).count();
         if lines(self.new, &hunk.new) <= lines(self.old, &hunk.old) {
             return Some(real.blanks);
         }

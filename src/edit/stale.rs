@@ -128,6 +128,11 @@ impl<'a> Surroundings<'a> {
         [0, 1].map(|side| agreed[side] >= known[side].min(ENOUGH))
     }
 
+    /// Whether both sides agree as far as both go. Where a file ends, a command that wrote or printed it may go on.
+    fn overlaps(self, other: Self) -> bool {
+        (0..2).all(|side| self.is_found_in(other)[side] || other.is_found_in(self)[side])
+    }
+
     /// Whether it has words around it, and no side that has some is found in `other`.
     fn is_unlike(self, other: Self) -> bool {
         let (known, is_found) = (self.agreement(self), self.is_found_in(other));
@@ -208,9 +213,9 @@ fn is_stale(
             Source::Removed if is_unconfirmed => {}
             Source::Removed => return true,
             Source::Part | Source::Output if there.is_bare() && !here.is_bare() => is_unconfirmed = true,
-            // It may be of another file, unless it shows this place as well.
+            // It may be of another file, unless it shows this place as well. One line may be a linter's indented quote.
             Source::Output | Source::Other if !there.neighbours().any(|line| is_file_line(&line)) => {
-                if rivals.any(|core| around(core).is_found_in(here) == [true; 2]) {
+                if old.trim().contains('\n') && rivals.any(|core| around(core).overlaps(here)) {
                     return true;
                 }
             }
@@ -218,6 +223,7 @@ fn is_stale(
             Source::Written if cores.len() == 1 => {
                 return (0..2).all(|side| !there.is_found_in(here)[side] || !here.is_found_in(there)[side]);
             }
+            Source::Output | Source::Other => return rivals.next().is_some() || !there.overlaps(here),
             _ => return rivals.next().is_some() || there.is_found_in(here) != [true; 2],
         }
     }

@@ -91,7 +91,8 @@ impl<'a> Syntax<'a> {
             return region(Enclosure::Remark, 2, rest[2..].find("*/").map_or(rest.len(), |end| end + 4));
         }
         if language.has_here_documents && rest.starts_with("<<") {
-            let (mark, length) = here_document(rest)?;
+            let is_arithmetic = rest[..rest.floor_char_boundary(80)].lines().next().is_some_and(|it| it.contains("))"));
+            let (mark, length) = here_document(rest, language.has_bare_words && !is_arithmetic)?;
             return region(Enclosure::Quoted, mark, length);
         }
         let quote = language.quotes.iter().find(|quote| rest.starts_with(quote.open))?;
@@ -156,6 +157,9 @@ impl<'a> Syntax<'a> {
         });
         real == sent
             || match self.enclosure(offset) {
+                _ if self.language.layout == Layout::Table => {
+                    !moves_break && real.trim_matches('\n') == sent.trim_matches('\n')
+                }
                 Some(Enclosure::Quoted) => self.language.layout == Layout::Prose && moves_break,
                 Some(Enclosure::LineComment) => !moves_break,
                 _ => !(parts_words || (moves_break && self.nests_at(offset))),
@@ -181,16 +185,15 @@ fn string_length(text: &str, quote: Quote) -> Option<usize> {
     quote.spans_lines.then_some(text.len())
 }
 
-/// The lengths of the mark that opens it, and of the whole.
-fn here_document(text: &str) -> Option<(usize, usize)> {
-    static MARK: Lazy<Regex> = Lazy::new(|| {
-        Regex::new(
-            r#"^<<[-~]?(?:(?: ?['"\\])?([A-Za-z_][A-Za-z0-9_]{0,63})| ([A-Z][A-Z0-9_]{0,63}|eof|end)(?-u:\b))['"]?"#,
-        )
-        .unwrap()
-    });
+/// The lengths of the mark that opens it, and of the whole. Outside a command, `a << b` is an operator.
+fn here_document(text: &str, is_command: bool) -> Option<(usize, usize)> {
+    static MARK: Lazy<Regex> =
+        Lazy::new(|| Regex::new(r#"^<<[-~]?( )?(['"\\])?([A-Za-z_][A-Za-z0-9_]{0,63})['"]?"#).unwrap());
     let found = MARK.captures(text)?;
-    let word = found.get(1).or(found.get(2))?.as_str();
+    let word = found.get(3)?.as_str();
+    if !is_command && found.get(1).is_some() && found.get(2).is_none() && word.contains(char::is_lowercase) {
+        return None;
+    }
     let mut length = 0;
     for line in text.split_inclusive('\n') {
         if length > 0 && line.trim().trim_end_matches([';', ',', ')']) == word {

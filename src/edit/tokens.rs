@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use unicode_normalization::char::is_combining_mark;
+use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 use unicode_width::UnicodeWidthChar;
 
 use super::letters::{is_space, letters};
@@ -10,13 +10,23 @@ use super::letters::{is_space, letters};
 /// Whether two characters with nothing between them are of one token. Chinese and Japanese put no spaces between
 /// words and wrap anywhere, so each of their characters stands alone.
 pub fn run_together(left: char, right: char) -> bool {
+    if is_space(left) || is_space(right) {
+        return false;
+    }
+    let (left, right) = (plain_start(left), plain_start(right));
     let is_of_word = |c: char| {
-        let stands_alone = || c.width() == Some(2) && !matches!(c, '가'..='힣' | '０'..='ｚ');
-        c == '_' || c.is_ascii_alphanumeric() || (c.is_alphanumeric() && !stands_alone()) || is_combining_mark(c)
+        let stands_alone =
+            || matches!(c, '\u{3099}' | '\u{309a}') || (c.width() == Some(2) && !matches!(c, 'ᄀ'..='\u{11ff}'));
+        c == '_' || c.is_ascii_alphanumeric() || ((c.is_alphanumeric() || is_combining_mark(c)) && !stands_alone())
     };
-    (is_of_word(left) && is_of_word(right))
-        || (is_combining_mark(right) && !is_space(left))
-        || [left, right] == ['.'; 2]
+    (is_of_word(left) && is_of_word(right)) || is_combining_mark(right) || [left, right] == ['.'; 2]
+}
+
+/// How its plain form starts, so that `™` and `TM` make the same tokens.
+fn plain_start(c: char) -> char {
+    let mut first = None;
+    decompose_compatible(c, |part| _ = first.get_or_insert(part));
+    first.unwrap_or(c)
 }
 
 pub fn is_word(token: &str) -> bool {

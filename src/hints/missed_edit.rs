@@ -142,6 +142,16 @@ mod tests {
     }
 
     #[test]
+    fn the_span_has_both_ends_of_wrapped_text() {
+        let file = "Nothing else in this long line matters, but pick\nthe pears when they come away easily\nand keep \
+                    quite another thought for this line.\nRest.\n";
+        let hint = after_reading(file, file, "pick the pears once they come away easily and", "").unwrap();
+        assert!(hint.contains("is:\n1: Nothing") && hint.ends_with("for this line."), "{hint}");
+        let hint = after_reading("", "each {\n  go()\n}\n", "each { go() }", "each { go() }").unwrap();
+        assert!(hint.ends_with("is:\n1: each {\n2:   go()\n3: }"), "{hint}");
+    }
+
+    #[test]
     fn only_names_a_line_that_was_not_shown() {
         let file = "region = \"north\"\ntoken = \"plums\"\nsize = 3\n";
         assert_snapshot!(after_reading("plums", file, "region = \"north\"\ntoken = \"\"\nsize = 3", "").unwrap(), @r#"

@@ -72,6 +72,41 @@ fn carries_indentation() {
 }
 
 #[test]
+fn takes_no_continued_or_wrapped_line_for_a_level() {
+    let (file, old) = ("def f():\n    x = g(a,\n          b)\n", "    x = g(a,\n              b)");
+    lands("a.py", file, &[[old, &format!("{old}\n\ndef h():\n    pass"), "b)", "b)\n\ndef h():\n    pass"]]);
+    let old = "if kg < 0:\n    return None";
+    lands(
+        "a.py",
+        PY,
+        &[
+            [old, "if kg < 0:\n    if a:\n        return None", "return None", "if a:\n            return None"],
+            [old, "if kg < 0:\n    stop(a,\n         b)", "return None", "stop(a,\n             b)"],
+        ],
+    );
+    assert_eq!(apply("a.py", PY, "\n    return None", "\n    else:\n        return None"), None);
+}
+
+#[test]
+fn reads_code_as_code_after_a_stray_quote() {
+    lands("a.js", "t = /`/;\nf(\n  1\n);\n", &[["f(1);", "f(2);", "1", "2"]]);
+}
+
+#[test]
+fn shifts_no_new_string() {
+    for (path, string) in [
+        ("a.sh", "cat << usage\nx\nusage"),
+        ("a.rb", "puts <<-'end'\nx\nend"),
+        ("a.lua", "f([[x\ny]])"),
+        ("a.dart", "f('''\nx''')"),
+        ("a.html", "<pre>\nx\n</pre>"),
+    ] {
+        let apply = |added| apply(path, "{\n  a;\n  b;\n}\n", "a;\nb;", &format!("a;\n{added}\nb;"));
+        assert_eq!((apply(string), apply("c;").is_some()), (None, true), "{path}");
+    }
+}
+
+#[test]
 fn carries_blank_lines() {
     let joined = "    return 0\ndef weigh(kg):";
     lands(
@@ -112,6 +147,9 @@ fn keeps_the_files_line_breaks_and_spacing() {
             ["x = a(1, 2);", "x = a(1, 3);\nb();", "2\n);", "3\n);\nb();"],
             ["a(1, 2)", "c(1, 2)", "= a", "= c"],
             ["a(1, 2)", "a(2)", "1,\n  2", "2"],
+            ["a(1, 2)", "a()", "\n  1,\n  2\n", ""],
+            ["x = a(1, 2);", "throw b(3);", "x = a(\n  1,\n  2\n)", "throw b(3)"],
+            ["x = a(1, 2);", "{\n  x = a(1, 2);\n}", "x = a(\n  1,\n  2\n);", "{\n  x = a(\n    1,\n    2\n  );\n}"],
             ["n<m", "n<=m", "<", "<="],
             ["if (n < m) {\n  go();\n}", "if (n < m) {\n  stop();\n}", "go", "stop"],
             ["y=1", "y=-1", "y = 1", "y = -1"],
@@ -129,6 +167,7 @@ fn keeps_the_files_line_breaks_and_spacing() {
                 "pears\" and\n",
                 "plums\" and\nthen ",
             ],
+            ["and store", "and - store", "and\n", "and - "],
             ["梨要冷藏。", "梨要冷冻。", "藏", "冻"],
         ],
     );
@@ -147,6 +186,12 @@ fn keeps_what_pi_would_rewrite_in_plain_forms() {
             ["it's \n", "it's\n", "s  \n", "s\n"],
         ],
     );
+}
+
+#[test]
+fn a_character_and_its_plain_form_make_the_same_words() {
+    lands("a.md", "Pear™……ｶﾞｽ，한글 ok\n", &[["PearTM......ガス,한글 ok", "PearTM......ガス,한글 no", "ok", "no"]]);
+    assert_eq!(apply("a.md", "한 글\n", "한글", "x"), None);
 }
 
 #[test]
@@ -193,6 +238,12 @@ fn declines() {
         ("words run together", "a.md", LIST, "plantpears", "x"),
         ("spaces in a string", "a.js", "f(\"a  b\", 1)", "f(\"a b\", 1)", "f(\"a b\", 2)"),
         ("spaces in a string", "a.js", "f(\"a  b\")", "a b", "a c"),
+        ("two paths", "a.sh", "rm /a /b\n", "rm /a/b", "rm /a/c"),
+        ("two commands", "a.sh", "rm a\nb\n", "rm a b", "rm a c"),
+        ("two columns", "a.tsv", "a\t1\n", "a 1", "a 1\nb 2"),
+        ("two selectors", "a.css", ".a .b {}\n", ".a.b {}", ".a.c {}"),
+        ("two operators", "a.c", "x = a + +b;\n", "x = a++b;", "y = a++b;"),
+        ("half spread", "a.js", "f(a, b);\n", "f(\n  a,\n  b\n);", "f(\n  a, // one\n  b\n);"),
         ("the start of a line", "a.go", GO, "    sum :=", "    x :="),
         ("the end of a line", "a.js", "x = go();\n", "  go();", "  stop();"),
         ("a comment", "a.js", "// go();\n", "  go();", "  stop();"),
@@ -241,12 +292,40 @@ fn tells_a_reflow_from_a_twin_however_the_file_was_shown() {
         (Origin::Read(path()), format!("Read file a.js, lines 1-5\n{}", numbered(": "))),
         (Origin::Read(path()), format!("<content>\n{}\n(End of file - total 5 lines)\n</content>", numbered(": "))),
         (Origin::Result, numbered("\t")),
+        (Origin::Result, "2-  open('gate')\n3:  if (x) { go(1) }\n4-  close()\n--\n9:  if (y) {\n".into()),
+        (Origin::Call, format!("cat > a.js <<'END'\n{shown}END")),
     ] {
         let mut history = History::default();
         history.add(origin, text);
         let apply = |file| apply_after(&history, "a.js", file, "  if (x) { go(1) }\n", "  if (x) { go(2) }\n");
         assert_eq!((apply(reflowed), apply(&twin)), (Some(reflowed.replace('1', "2")), None), "{history:?}");
     }
+}
+
+#[test]
+fn a_twin_is_stale_when_little_is_known_around_it() {
+    let twin = "def b():\n    log()\n    end()\n";
+    let deep = "        log()\n        end()\n";
+    for (shown, old) in [
+        (vec![(Origin::Result, "3:        log()\n4-        end()\n".into())], deep),
+        (vec![(Origin::Result, format!("  if a:\n{deep}  go()\n{twin}"))], deep),
+        (
+            vec![(Origin::Replaced("a.py".into()), deep.into()), (Origin::Inserted("a.py".into()), String::new())],
+            "\tlog()\n\tend()\n",
+        ),
+    ] {
+        let mut history = History::default();
+        for (origin, text) in shown {
+            history.add(origin, text);
+        }
+        assert_eq!(apply_after(&history, "a.py", twin, old, ""), None, "{history:?}");
+        assert!(apply("a.py", twin, old, "").is_some());
+    }
+    let mut linted = History::default();
+    linted.add(Origin::Result, format!("{twin}warning at line 2\n      log()\n      ^^^ unused\n"));
+    assert!(apply_after(&linted, "a.py", twin, "      log()", "      note()").is_some());
+    let whole = reads("a.js", "f(1);\n");
+    assert_eq!(apply_after(&whole, "a.js", "f(\n  1\n);\n", "f(1);", "f(2);").unwrap(), "f(\n  2\n);\n");
 }
 
 #[test]
