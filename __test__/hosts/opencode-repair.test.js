@@ -79,6 +79,31 @@ for (const version of VERSIONS) {
       assert.deepEqual(outcome.files, { ...FILES, "sub/here.txt": "here\n", "a.txt": "", "b.txt": "" });
     });
 
+    test("a provider's error between a question and its answer costs no second question", async () => {
+      const emptying = call("write", { path: "a.txt", content: "" });
+      const { results, files } = await run([emptying, { status: 500 }, emptying]);
+      assert.deepEqual([results.map((text) => text.includes("Not run")), files["a.txt"]], [[true, false], ""]);
+    });
+
+    test("a call that takes longer than OpenCode's timeout between chunks is no silence", async () => {
+      async function* deltas() {
+        const piece = (text, more) => ({ tool_calls: [{ index: 0, ...more, function: { ...more, arguments: text } }] });
+        yield piece('{"path": "slow.txt", "content": "', { id: "slow", name: "write" });
+        for (let count = 0; count < 40; count++) yield await sleep(100, piece("x"));
+        yield piece('"}');
+      }
+      const mock = { ...host.provider, settings: { ...host.provider.settings, chunkTimeout: 2500 } };
+      const { files } = await run([{ deltas: deltas(), finish: "tool_calls" }], { config: { providers: { mock } } });
+      assert.equal(files["slow.txt"], "x".repeat(40));
+    });
+
+    test("a subagent's run is guarded and repaired too", async () => {
+      const task = call("subagent", { agent: "general", description: "Write", prompt: "Write it." });
+      const child = [{ reasoning: "Hm." }, { text: leakedWrite("child.txt") }, { text: "Written." }];
+      const { files, results } = await run([task, ...child]);
+      assert.deepEqual([files["child.txt"], /Written/.test(results[0])], ["leaked", true]);
+    });
+
     test("a field that OpenCode would delete reaches the tool under its real name", async () => {
       const { results } = await run([call("grep", { pattern: "TWO", ignore_case: true })]);
       assert.match(results[0], /two/);

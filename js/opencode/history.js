@@ -24,7 +24,8 @@ export async function catchUp(sessions, sessionID, session, messages) {
   const last = lastMessageID ? messages.findLastIndex(({ id }) => id === lastMessageID) : -1;
   // After a restart, a compaction or a revert.
   if (last < 0) await startOver(sessions, sessionID, session);
-  else if (session.reply === "awaited") conversation.unreadReply(route);
+  // No reply and no call has been heard, as after a provider's error, so a question still awaits its answer.
+  else if (session.reply === "awaited") conversation.reply([], { route, ending: "aborted", hasPendingMessage: false });
   const wasHeard = last >= 0 && session.reply !== "left";
 
   // Results have no id, and those after the last message have been heard with it.

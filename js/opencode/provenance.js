@@ -24,8 +24,7 @@ const pathFrom = (path, folder) =>
 
 /** @param {string} specifier @param {string} folder */
 const isThisPackage = async (specifier, folder) =>
-  NAMED.test(specifier) ||
-  (await realpath(pathFrom(specifier, folder)).catch(() => {})) === (await realpath(PACKAGE));
+  NAMED.test(specifier) || (await realpath(pathFrom(specifier, folder)).catch(() => {})) === (await realpath(PACKAGE));
 
 /**
  * The options of this plugin's entries in a configuration, each as JSON.
