@@ -5,7 +5,11 @@ pub fn same_name(left: &str, right: &str) -> bool {
     fn letters(name: &str) -> impl Iterator<Item = u8> {
         name.bytes().filter(|byte| !matches!(byte, b'_' | b'-' | b' ')).map(|byte| byte.to_ascii_lowercase())
     }
-    letters(left).eq(letters(right))
+    // Most names differ at once, and each is compared with long lists.
+    let starts_alike = |(left, right): (&u8, &u8)| {
+        left.eq_ignore_ascii_case(right) || !left.is_ascii_alphabetic() || !right.is_ascii_alphabetic()
+    };
+    left.as_bytes().first().zip(right.as_bytes().first()).is_none_or(starts_alike) && letters(left).eq(letters(right))
 }
 
 /// Whether a field's name says that it holds a filesystem path, or a list of them: `path`, `targetFile`, `source_dirs`.

@@ -138,10 +138,9 @@ impl StoredBlock<'_> {
             return Arguments::Text(sent.to_owned().into());
         }
         let stored = self.arguments.map_or("{}", RawValue::get);
-        let parsed = serde_json::from_str::<serde_json::Value>(stored)
-            .or_else(|_| serde_json::from_str(&SURROGATE.replace_all(stored, r"\ufffd")));
-        match parsed.map(|json| Value::from(&json)) {
-            Ok(Value::Object(object)) => Arguments::Parsed(object, None),
+        let leniently = || serde_json::from_str::<serde_json::Value>(&SURROGATE.replace_all(stored, r"\ufffd")).ok();
+        match json::read_strict(stored).or_else(|| Some(Value::from(&leniently()?))) {
+            Some(Value::Object(object)) => Arguments::Parsed(object, None),
             _ if json::nests_too_deep(stored) => Arguments::OverLimit,
             _ => Arguments::Text(stored.to_owned().into()),
         }

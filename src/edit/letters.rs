@@ -37,8 +37,15 @@ impl<'a> Letters<'a> {
     pub fn new(source: &'a str) -> Self {
         let (mut text, mut offsets) = (String::with_capacity(source.len()), Vec::with_capacity(source.len()));
         for (offset, c) in source.char_indices() {
-            push_plain(&mut text, c);
-            offsets.resize(text.len(), u32::try_from(offset).unwrap_or(u32::MAX));
+            let offset = u32::try_from(offset).unwrap_or(u32::MAX);
+            // Nearly all of a file is of the first two kinds.
+            if c.is_ascii_graphic() {
+                text.push(c);
+                offsets.push(offset);
+            } else if !c.is_ascii_whitespace() {
+                push_plain(&mut text, c);
+                offsets.resize(text.len(), offset);
+            }
         }
         Self { source, text, offsets }
     }

@@ -10,7 +10,11 @@ pub fn content(file: &str) -> Cow<'_, str> {
 }
 
 pub fn to_lf(text: &str) -> Cow<'_, str> {
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
+    if memchr::memchr(b'\r', text.as_bytes()).is_some() {
+        text.replace("\r\n", "\n").replace('\r', "\n").into()
+    } else {
+        text.into()
+    }
 }
 
 /// The form in which Pi compares text that it does not find as sent, and in which it counts matches.

@@ -10,6 +10,7 @@ mod tape;
 
 pub use escaping::escaped_line_breaks;
 pub use lexis::literal;
+pub use strict::read as read_strict;
 pub use tape::Reading;
 
 use crate::limits::{DEEPEST_NESTING, LONGEST_TEXT, MOST_CONCATENATED_CALLS};

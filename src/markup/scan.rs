@@ -79,7 +79,10 @@ pub fn scan(text: &str, is_tool: &dyn Fn(&str) -> bool) -> Scan {
         let may_start_name = c.is_ascii_alphabetic() && !is_inside_word && is_between_sentences(before);
         let may_start_envelope = position == 0 && text.trim_start().starts_with('{');
         if !reads_calls || !(may_start_tag(c) || may_start_name || may_start_envelope) {
-            position += c.len_utf8();
+            // No markup starts among the words that follow a word.
+            let words =
+                text[position..].bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b" ,".contains(byte));
+            position += if c.is_ascii_alphanumeric() { words.count() } else { c.len_utf8() };
             continue;
         }
         let is_free = is_plain && !lines.in_list();

@@ -60,6 +60,12 @@ impl Project {
         resolved
     }
 
+    /// Whether two paths lead to one file, through links too.
+    pub fn is_same_file(&self, left: &str, right: &str) -> bool {
+        let real = |path| fs::canonicalize(self.resolve(path)).ok();
+        real(left) == real(right)
+    }
+
     /// The text of a regular UTF-8 file. A pipe or a device could block for ever, so it is not opened.
     pub fn read(&self, path: &str) -> Option<String> {
         let path = self.resolve(path);

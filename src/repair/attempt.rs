@@ -1,7 +1,5 @@
 //! The state of one call's repair, which every rule receives.
 
-use std::fs;
-
 use super::edit_call;
 use super::options::Options;
 use super::refusal::{OrRefusal, Refusal};
@@ -13,25 +11,31 @@ use crate::json::Guide;
 use crate::schema::{Field, Fuel, Node, Schema, Shape, Types};
 use crate::value::{Object, Value};
 
+type KnowsHook = fn(&str, Role) -> bool;
 type ArgumentsHook = fn(&mut Attempt<'_>, &mut Object) -> OrRefusal;
+type FieldsHook = fn(&mut Attempt<'_>, &Shape, &mut Object) -> OrRefusal;
+type MisfitHook = fn(&mut Attempt<'_>, Node, &mut Value) -> OrRefusal<bool>;
+type ScalarHook = fn(&mut Attempt<'_>, &Shape, &Value) -> Option<Value>;
+type ArrayHook = fn(&Attempt<'_>, &Shape, &Value) -> Option<Value>;
+type FieldHook = fn(&mut Attempt<'_>, &Field, &mut Value);
 
 /// Where in the pass a rule runs, in the order of the pass.
 #[derive(Clone, Copy)]
 pub enum Hook {
     /// Names that the rule reads as fields of a tool in some role, which helps to read broken JSON.
-    Knows(fn(&str, Role) -> bool),
+    Knows(KnowsHook),
     /// The arguments as a whole, before the walk beside the schema.
     Sent(ArgumentsHook),
     /// Each object of the walk, before its values.
-    Fields(fn(&mut Attempt<'_>, &Shape, &mut Object) -> OrRefusal),
+    Fields(FieldsHook),
     /// A value that no shape admits. It says whether it has made the value fit.
-    Misfit(fn(&mut Attempt<'_>, Node, &mut Value) -> OrRefusal<bool>),
+    Misfit(MisfitHook),
     /// Reads such a value as a scalar that one shape might admit.
-    Scalar(fn(&mut Attempt<'_>, &Shape, &Value) -> Option<Value>),
+    Scalar(ScalarHook),
     /// Failing that, reads it as an array.
-    Array(fn(&Attempt<'_>, &Shape, &Value) -> Option<Value>),
+    Array(ArrayHook),
     /// A declared field's value, once it fits.
-    Field(fn(&mut Attempt<'_>, &Field, &mut Value)),
+    Field(FieldHook),
     /// The arguments as a whole, after the walk.
     Conformed(ArgumentsHook),
     /// Arguments that have passed validation.
@@ -40,6 +44,42 @@ pub enum Hook {
 
 /// Every rule in order, with its hooks. One that has none is applied by another's hook, or by a stage of the pipeline.
 pub type Registry = &'static [(&'static Rule, &'static [Hook])];
+
+type Stage<Function> = Vec<(&'static Rule, Function)>;
+
+/// The registry's hooks by stage, since the walk asks for some of them at every value.
+#[derive(Default)]
+pub struct Stages {
+    knows: Stage<KnowsHook>,
+    pub sent: Stage<ArgumentsHook>,
+    pub fields: Stage<FieldsHook>,
+    pub misfit: Stage<MisfitHook>,
+    pub scalar: Stage<ScalarHook>,
+    pub array: Stage<ArrayHook>,
+    pub field: Stage<FieldHook>,
+    pub conformed: Stage<ArgumentsHook>,
+    pub valid: Stage<ArgumentsHook>,
+}
+
+impl Stages {
+    pub fn of(registry: Registry) -> Self {
+        let mut stages = Self::default();
+        for (rule, hook) in registry.iter().flat_map(|(rule, hooks)| hooks.iter().map(|hook| (*rule, *hook))) {
+            match hook {
+                Hook::Knows(function) => stages.knows.push((rule, function)),
+                Hook::Sent(function) => stages.sent.push((rule, function)),
+                Hook::Fields(function) => stages.fields.push((rule, function)),
+                Hook::Misfit(function) => stages.misfit.push((rule, function)),
+                Hook::Scalar(function) => stages.scalar.push((rule, function)),
+                Hook::Array(function) => stages.array.push((rule, function)),
+                Hook::Field(function) => stages.field.push((rule, function)),
+                Hook::Conformed(function) => stages.conformed.push((rule, function)),
+                Hook::Valid(function) => stages.valid.push((rule, function)),
+            }
+        }
+        stages
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct Target<'a> {
@@ -50,7 +90,7 @@ pub struct Target<'a> {
     pub renamed: bool,
     pub options: &'a Options<'a>,
     pub fuel: &'a Fuel,
-    pub registry: Registry,
+    pub stages: &'static Stages,
 }
 
 impl<'a> Target<'a> {
@@ -58,17 +98,19 @@ impl<'a> Target<'a> {
         self.compiled.role
     }
 
-    /// The hooks of the rules that are switched on.
-    pub fn hooks(self) -> impl Iterator<Item = (&'static Rule, Hook)> + 'a {
-        let allowed = self.registry.iter().filter(|(rule, _)| self.options.allows(rule));
-        allowed.flat_map(|(rule, hooks)| hooks.iter().map(|hook| (*rule, *hook)))
+    /// The hooks of one stage, for the rules that are switched on.
+    pub fn hooks<Function: Copy + 'static>(
+        &self,
+        stage: fn(&Stages) -> &Stage<Function>,
+    ) -> impl Iterator<Item = (&'static Rule, Function)> + use<'a, Function> {
+        let options = self.options;
+        stage(self.stages).iter().copied().filter(move |(rule, _)| options.allows(rule))
     }
 
     /// The text of the file that this tool would find at `path`, if that is known.
     pub fn local_file(&self, path: &str) -> Option<String> {
         let project = self.options.project?;
-        let real = |path| fs::canonicalize(project.resolve(path)).ok();
-        let may_change = self.options.changing?.iter().any(|other| real(other) == real(path));
+        let may_change = self.options.changing?.iter().any(|other| project.is_same_file(other, path));
         (!may_change && self.options.works_locally(self.tool, Some(&project.resolve(path))))
             .then(|| project.read(path))?
     }
@@ -119,9 +161,7 @@ impl Guide for Target<'_> {
     fn knows(&self, key: &str) -> bool {
         self.declares_anywhere(key)
             || self.field(Node::ROOT, key).is_some()
-            || self.role().is_some_and(|role| {
-                self.hooks().any(|(_, hook)| matches!(hook, Hook::Knows(knows) if knows(key, role)))
-            })
+            || self.role().is_some_and(|role| self.hooks(|all| &all.knows).any(|(_, knows)| knows(key, role)))
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::attempt::{Attempt, Target};
+use once_cell::sync::Lazy;
+
+use super::attempt::{Attempt, Stages, Target};
 use super::rules::{REGISTRY, wrong_tool_name};
 use super::tool::{Provenance, Tool, Toolbox};
 use super::{Arguments, Call, Options, Status, Verdict, handover, policy, reading};
@@ -10,6 +12,8 @@ use crate::host::Role;
 use crate::json::{self, Failure};
 use crate::schema::Fuel;
 use crate::value::Value;
+
+static STAGES: Lazy<Stages> = Lazy::new(|| Stages::of(REGISTRY));
 
 pub fn judge_call(toolbox: &Toolbox, call: Call, options: &Options<'_>) -> Verdict {
     catch_unwind(AssertUnwindSafe(|| judge(toolbox, call, options))).unwrap_or_else(|_| Verdict::of(Status::Unjudged))
@@ -24,15 +28,8 @@ fn judge(toolbox: &Toolbox, Call { name, arguments }: Call, options: &Options<'_
         Some(tool) => (!tool.spec.inactive || options.from_script).then_some(tool),
         None if options.allows(&wrong_tool_name::RULE) && !options.from_script => {
             let peek = |tool: &Tool| {
-                let target = Target {
-                    toolbox,
-                    tool,
-                    compiled: tool.compiled()?,
-                    renamed: true,
-                    options,
-                    fuel,
-                    registry: REGISTRY,
-                };
+                let target =
+                    Target { toolbox, tool, compiled: tool.compiled()?, renamed: true, options, fuel, stages: &STAGES };
                 reading::read(&mut Attempt::new(target), arguments.clone()).ok()?.into_iter().next()
             };
             wrong_tool_name::candidates(toolbox, &name).choose(toolbox, peek)
@@ -41,14 +38,14 @@ fn judge(toolbox: &Toolbox, Call { name, arguments }: Call, options: &Options<'_
     };
     let Some(tool) = tool else { return Verdict::of(Status::UnknownTool) };
     let Some(compiled) = tool.compiled() else { return Verdict::of(Status::Unjudged) };
-    let target = Target { toolbox, tool, compiled, renamed: tool.spec.name != name, options, fuel, registry: REGISTRY };
+    let target = Target { toolbox, tool, compiled, renamed: tool.spec.name != name, options, fuel, stages: &STAGES };
 
     let arguments = if holds_too_deep_text(target, &arguments) { Arguments::OverLimit } else { arguments };
     let mut verdict = repair(target, arguments);
     if fuel.is_spent() {
         return Verdict::of(Status::Unjudged);
     }
-    verdict.rules.sort_by_key(|rule| REGISTRY.iter().position(|(listed, _)| *listed == rule));
+    verdict.rules.sort_by_key(|rule| REGISTRY.iter().position(|(listed, _)| std::ptr::eq(*listed, rule)));
     let verdict =
         policy::decide(tool, Verdict { name: target.renamed.then(|| tool.spec.name.clone()), ..verdict }, options);
     if verdict.rules.iter().all(|rule| options.allows(rule)) {

@@ -1,6 +1,6 @@
 //! Walks a value beside its schema, and applies the value rules where the two do not agree.
 
-use super::attempt::{Attempt, Hook};
+use super::attempt::Attempt;
 use super::refusal::{MISSING_FIELD, NULL_REQUIRED, OrRefusal, Refusal, WRONG_VALUE};
 use super::rule::Rules;
 use crate::json::Failure;
@@ -12,28 +12,22 @@ impl Attempt<'_> {
     /// Applies every rule to one call's arguments.
     pub fn repair(&mut self, arguments: Object) -> OrRefusal<Object> {
         let mut arguments = self.check(arguments)?;
-        for (_, hook) in self.target.hooks() {
-            if let Hook::Valid(apply) = hook {
-                apply(self, &mut arguments)?;
-            }
+        for (_, apply) in self.target.hooks(|all| &all.valid) {
+            apply(self, &mut arguments)?;
         }
         Ok(arguments)
     }
 
     /// Applies the rules that make arguments fit, and validates what they leave.
     pub fn check(&mut self, mut arguments: Object) -> OrRefusal<Object> {
-        for (_, hook) in self.target.hooks() {
-            if let Hook::Sent(apply) = hook {
-                apply(self, &mut arguments)?;
-            }
+        for (_, apply) in self.target.hooks(|all| &all.sent) {
+            apply(self, &mut arguments)?;
         }
         let mut value = Value::Object(arguments);
         self.conform(Node::ROOT, &mut value)?;
         let mut arguments = value.into_object().unwrap_or_default();
-        for (_, hook) in self.target.hooks() {
-            if let Hook::Conformed(apply) = hook {
-                apply(self, &mut arguments)?;
-            }
+        for (_, apply) in self.target.hooks(|all| &all.conformed) {
+            apply(self, &mut arguments)?;
         }
         let value = Value::Object(arguments);
         let complete = self.require_fields(Node::ROOT, &value);
@@ -77,19 +71,15 @@ impl Attempt<'_> {
     }
 
     fn conform_fields(&mut self, shape: &Shape, object: &mut Object) -> OrRefusal {
-        for (_, hook) in self.target.hooks() {
-            if let Hook::Fields(apply) = hook {
-                apply(self, shape, object)?;
-            }
+        for (_, apply) in self.target.hooks(|all| &all.fields) {
+            apply(self, shape, object)?;
         }
         for (key, value) in &mut object.0 {
             let field = shape.field(key);
             let node = field.map_or_else(|| shape.node_of(key), |field| field.node);
             self.conform(node, value).map_err(|refusal| refusal.in_field(key))?;
-            for (_, hook) in self.target.hooks() {
-                if let (Hook::Field(apply), Some(field)) = (hook, field) {
-                    apply(self, field, value);
-                }
+            if let Some(field) = field {
+                self.target.hooks(|all| &all.field).for_each(|(_, apply)| apply(self, field, value));
             }
         }
         Ok(())
@@ -142,25 +132,21 @@ impl Attempt<'_> {
             let problem = format!("is null. Send {}.", self.schema().expectation(node));
             return Err(Refusal::new(&NULL_REQUIRED, problem));
         }
-        for (_, hook) in self.target.hooks() {
-            if let Hook::Misfit(mend) = hook
-                && mend(self, node, value)?
-            {
+        for (_, mend) in self.target.hooks(|all| &all.misfit) {
+            if mend(self, node, value)? {
                 return Ok(());
             }
         }
         let mut outcomes = Vec::new();
         for shape in self.schema().shapes(node) {
-            for (rule, hook) in self.target.hooks() {
-                let Hook::Scalar(read) = hook else { continue };
+            for (rule, read) in self.target.hooks(|all| &all.scalar) {
                 let reading = read(self, shape, value).filter(|reading| shape.admits(reading));
                 outcomes.extend(reading.map(|reading| Ok((reading, Rules::from(rule)))));
             }
         }
         if outcomes.is_empty() {
             for shape in self.schema().shapes_of(node, Types::ARRAY) {
-                for (rule, hook) in self.target.hooks() {
-                    let Hook::Array(read) = hook else { continue };
+                for (rule, read) in self.target.hooks(|all| &all.array) {
                     let Some(array) = read(self, shape, value) else { continue };
                     outcomes.push(self.trial(shape, array).map(|(array, mut rules)| {
                         rules.add(rule);

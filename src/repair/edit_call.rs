@@ -16,20 +16,22 @@ pub fn edit_item<'a>(schema: &'a Schema, root: &'a Shape) -> Option<(&'a Field, 
 }
 
 /// Where a tool's arguments hold the texts of its edits.
-pub struct EditFields<'a> {
+#[derive(Debug)]
+pub struct EditFields {
     /// The field that lists the edits, if there is one.
-    list: Option<&'a str>,
-    old: &'a str,
-    new: &'a str,
+    list: Option<String>,
+    old: String,
+    new: String,
     pub lacks_replace_all: bool,
 }
 
-impl<'a> EditFields<'a> {
+impl EditFields {
     /// `None` for a tool that is no `edit`.
-    pub fn of(schema: &'a Schema, role: Option<Role>) -> Option<Self> {
+    pub fn of(schema: &Schema, role: Option<Role>) -> Option<Self> {
         let ([root], Some(Role::Edit)) = (schema.shapes(Node::ROOT), role) else { return None };
-        let (list, shape) = edit_item(schema, root).map_or((None, root), |(list, item)| (Some(&*list.name), item));
-        let own = |shape, name| declared_as(shape, name, role).map(|field| &*field.name);
+        let (list, shape) =
+            edit_item(schema, root).map_or((None, root), |(list, item)| (Some(list.name.clone()), item));
+        let own = |shape, name| declared_as(shape, name, role).map(|field| field.name.clone());
         let lacks_replace_all = list.is_some() && own(root, REPLACE_ALL).or(own(shape, REPLACE_ALL)).is_none();
         Some(Self { list, old: own(shape, "oldText")?, new: own(shape, "newText")?, lacks_replace_all })
     }
@@ -39,9 +41,9 @@ impl<'a> EditFields<'a> {
         let for_all = flag(arguments);
         let edit = |object: &'v Object| {
             let replaces_all = flag(object).or(for_all) == Some(true);
-            Some(Edit { old: object.get(self.old)?.as_str()?, new: object.get(self.new)?.as_str()?, replaces_all })
+            Some(Edit { old: object.get(&self.old)?.as_str()?, new: object.get(&self.new)?.as_str()?, replaces_all })
         };
-        let Some(list) = self.list else { return Some(vec![edit(arguments)?]) };
+        let Some(list) = &self.list else { return Some(vec![edit(arguments)?]) };
         let Value::Array(items) = arguments.get(list)? else { return None };
         items.iter().map(|item| edit(item.as_object()?)).collect()
     }
@@ -49,10 +51,10 @@ impl<'a> EditFields<'a> {
     /// Puts each edit's replacements in its place, and leaves one that has `None`.
     pub fn replace(&self, arguments: &mut Object, replacements: impl Iterator<Item = Option<Vec<Replacement>>>) {
         let write = |object: &mut Object, replacement: Replacement| {
-            object.set(self.old, replacement.old_text.into());
-            object.set(self.new, replacement.new_text.into());
+            object.set(&self.old, replacement.old_text.into());
+            object.set(&self.new, replacement.new_text.into());
         };
-        let Some(Value::Array(items)) = self.list.and_then(|list| arguments.get_mut(list)) else {
+        let Some(Value::Array(items)) = self.list.as_ref().and_then(|list| arguments.get_mut(list)) else {
             return replacements.flatten().flatten().for_each(|replacement| write(arguments, replacement));
         };
         for (item, replacements) in std::mem::take(items).into_iter().zip(replacements) {

@@ -39,6 +39,7 @@ pub struct Compiled {
     pub role: Option<Role>,
     /// Looked for in every call and result.
     path_field: Option<String>,
+    edit_fields: Option<EditFields>,
     json: Json,
 }
 
@@ -83,11 +84,13 @@ impl Tool {
     pub(super) fn compiled(&self) -> Option<&Compiled> {
         let compile = || {
             let json = serde_json::from_str(&self.spec.parameters).ok()?;
-            let mut compiled = Compiled { schema: Schema::compile(&json)?, role: None, path_field: None, json };
+            let mut compiled =
+                Compiled { schema: Schema::compile(&json)?, role: None, path_field: None, edit_fields: None, json };
             compiled.role = Role::of_name(&self.spec.name)
                 .and_then(|(role, field)| vocabulary::declared_as(compiled.root()?, field, Some(role)).map(|_| role));
             let path = compiled.root().and_then(|root| vocabulary::declared_as(root, "path", compiled.role));
             compiled.path_field = path.map(|field| field.name.clone());
+            compiled.edit_fields = EditFields::of(&compiled.schema, compiled.role);
             Some(compiled)
         };
         self.compiled.get_or_init(compile).as_ref()
@@ -119,8 +122,8 @@ impl Tool {
         edits.into_iter().flatten().map(|edit| (edit.old, edit.new)).collect()
     }
 
-    pub(super) fn edit_fields(&self) -> Option<EditFields<'_>> {
-        EditFields::of(&self.compiled()?.schema, self.role())
+    pub(super) fn edit_fields(&self) -> Option<&EditFields> {
+        self.compiled()?.edit_fields.as_ref()
     }
 
     pub fn is_read_only(&self) -> bool {

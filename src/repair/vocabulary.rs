@@ -76,7 +76,7 @@ pub fn is_envelope(key: &str) -> bool {
 
 /// A key without the quotes, spaces or colon that were written into it, as in `"\"dry_run\""`.
 pub fn unquoted(key: &str) -> &str {
-    key.trim_matches(|c: char| c.is_whitespace() || "\"'`“”‘’\\:".contains(c))
+    key.trim_matches(|c: char| c.is_whitespace() || matches!(c, '"' | '\'' | '`' | '“' | '”' | '‘' | '’' | '\\' | ':'))
 }
 
 pub fn is_among(key: &str, names: &[&str]) -> bool {
