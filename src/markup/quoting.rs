@@ -55,6 +55,7 @@ fn starts_item(line: &str) -> bool {
 
 /// Models also open fences after a list marker or at the end of a sentence.
 fn opened_fence(line: &str) -> Option<(char, usize)> {
+    memchr::memchr2(b'`', b'~', line.as_bytes())?;
     [('`', "```"), ('~', "~~~")].into_iter().find_map(|(mark, shortest)| {
         let (before, fence) = line.split_at(line.find(shortest)?);
         let info = fence.trim_start_matches(mark);

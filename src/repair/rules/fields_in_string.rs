@@ -23,8 +23,8 @@ fn fields_in(attempt: &Attempt<'_>, key: &str, value: &Value) -> Option<Object> 
     if node == Node::ROOT || schema.takes(node, Types::STRING) || !schema.takes(node, Types::ARRAY.or(Types::OBJECT)) {
         return None;
     }
-    let text = value.as_str()?;
     // What reads by itself has no rest.
+    let text = value.as_str().filter(|text| !json::is_valid(text))?;
     json::read_value(text, &target, node, &|_| true)?.err()?;
     let read = |text: &str| json::read_value(text, &target, Node::ROOT, &|_| true)?.ok()?.into_object();
     let open = format!("{{{}:{text}", serde_json::Value::from(key));

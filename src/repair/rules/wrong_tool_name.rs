@@ -42,7 +42,8 @@ fn lacks_prefix(tool: &Tool, name: &str) -> bool {
 
 /// `AskUser` for `ask_user`. A `__` ends a server's name, so it may not move.
 fn is_restyled(real: &str, name: &str) -> bool {
-    real.split("__").count() == name.split("__").count()
+    same_name(real, name)
+        && real.split("__").count() == name.split("__").count()
         && real.split("__").zip(name.split("__")).all(|(real, name)| same_name(real, name))
 }
 
