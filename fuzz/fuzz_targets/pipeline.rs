@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use libfuzzer_sys::fuzz_target;
 use pi_deepseek_tools::repair::{
-    Arguments, Block, Call, Options, Provenance, Reply, Revision, Status, ToolSpec, Toolbox, Verdict, judge_call,
+    Arguments, Call, Options, Provenance, Reply, ReplyBlock, Revision, Status, ToolSpec, Toolbox, Verdict, judge_call,
     judge_reply,
 };
 use pi_deepseek_tools::value::Value;
@@ -58,7 +58,7 @@ fn judge(name: &str, arguments: Arguments) -> Verdict {
 }
 
 fn judge_text(text: String) -> Revision {
-    let reply = Reply { blocks: vec![Block::Text(text.into())], finished: true };
+    let reply = Reply { blocks: vec![ReplyBlock::Text(text.into())], finished: true };
     judge_reply(&TOOLBOX, reply, &Options::default())
 }
 

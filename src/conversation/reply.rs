@@ -6,7 +6,7 @@ use super::memory::{OpenCall, owned};
 use crate::guard::Ending;
 use crate::host;
 use crate::json::Failure;
-use crate::repair::{self, Arguments, Block, Call, Options, Reply, Revision, Status, Verdict};
+use crate::repair::{self, Arguments, Call, Options, Reply, ReplyBlock, Revision, Status, Verdict};
 use crate::value::{Object, Text, Value};
 
 /// Stands in for a name that the model left out, which some providers reject in every later request.
@@ -90,9 +90,9 @@ impl Conversation {
             return Revision::default();
         }
         let blocks = sent.blocks.iter().map(|block| match block {
-            SentBlock::Text(text) => Block::Text(text.clone()),
-            SentBlock::Reasoning(text) => Block::Reasoning(text.clone()),
-            SentBlock::Call { call, .. } => Block::Call(call.clone()),
+            SentBlock::Text(text) => ReplyBlock::Text(text.clone()),
+            SentBlock::Reasoning(text) => ReplyBlock::Reasoning(text.clone()),
+            SentBlock::Call { call, .. } => ReplyBlock::Call(call.clone()),
         });
         let reply = Reply { blocks: blocks.collect(), finished: sent.ending == Ending::Finished };
         let mut revision = repair::judge_reply(self.tools.toolbox(), reply, &self.options());

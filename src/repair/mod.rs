@@ -28,7 +28,7 @@ pub use call::judge_call;
 pub use leaks::Question;
 pub use options::{AskedCall, Options};
 pub use refusal::OVER_LIMIT;
-pub use reply::{Block, Reply, Revision, judge_reply};
+pub use reply::{Reply, ReplyBlock, Revision, judge_reply};
 pub use rule::{Certainty, Rule, Rules};
 pub use rules::leaked_call::THINK_TAGS;
 pub use rules::rule_names;

@@ -12,7 +12,7 @@ use crate::value::Text;
 const BARE_REASONING: &str = "Calling the tool.";
 
 #[derive(Debug, Clone)]
-pub enum Block {
+pub enum ReplyBlock {
     Text(Text),
     Reasoning(Text),
     Call(Call),
@@ -20,7 +20,7 @@ pub enum Block {
 
 #[derive(Debug, Clone)]
 pub struct Reply {
-    pub blocks: Vec<Block>,
+    pub blocks: Vec<ReplyBlock>,
     /// It did not stop for length, an error or an abort.
     pub finished: bool,
 }
@@ -49,11 +49,11 @@ pub fn judge_reply(toolbox: &Toolbox, reply: Reply, options: &Options<'_>) -> Re
     for (index, block) in reply.blocks.into_iter().enumerate() {
         match block {
             // The host fails every call of an unfinished reply, but must still be able to store them.
-            Block::Call(call) if reply.finished || matches!(call.arguments, Arguments::OverLimit) => {
+            ReplyBlock::Call(call) if reply.finished || matches!(call.arguments, Arguments::OverLimit) => {
                 calls.push((index, call));
             }
-            Block::Text(text) if reply.finished => prose.push((index, text, false)),
-            Block::Reasoning(text) if reply.finished => prose.push((index, text, true)),
+            ReplyBlock::Text(text) if reply.finished => prose.push((index, text, false)),
+            ReplyBlock::Reasoning(text) if reply.finished => prose.push((index, text, true)),
             _ => {}
         }
     }

@@ -16,23 +16,23 @@ fn markup(calls: &[(&str, &str, &str)]) -> String {
     format!("<｜DSML｜tool_calls>\n{}</｜DSML｜tool_calls>", calls.iter().map(invoke).collect::<String>())
 }
 
-fn text(text: &str) -> Block {
-    Block::Text(Text::Owned(text.into()))
+fn text(text: &str) -> ReplyBlock {
+    ReplyBlock::Text(Text::Owned(text.into()))
 }
 
-fn thought(text: &str) -> Block {
-    Block::Reasoning(Text::Owned(text.into()))
+fn thought(text: &str) -> ReplyBlock {
+    ReplyBlock::Reasoning(Text::Owned(text.into()))
 }
 
-fn call(name: &str, arguments: &Json) -> Block {
-    Block::Call(Call { name: name.into(), arguments: Arguments::Text(Text::Owned(arguments.to_string())) })
+fn call(name: &str, arguments: &Json) -> ReplyBlock {
+    ReplyBlock::Call(Call { name: name.into(), arguments: Arguments::Text(Text::Owned(arguments.to_string())) })
 }
 
-fn revise(blocks: Vec<Block>, prompt: &str) -> Revision {
+fn revise(blocks: Vec<ReplyBlock>, prompt: &str) -> Revision {
     revise_with(blocks, prompt, &Options::default())
 }
 
-fn revise_with(blocks: Vec<Block>, prompt: &str, options: &Options<'_>) -> Revision {
+fn revise_with(blocks: Vec<ReplyBlock>, prompt: &str, options: &Options<'_>) -> Revision {
     let mut history = History::default();
     history.add(Origin::User, prompt);
     judge_reply(&TOOLBOX, Reply { blocks, finished: true }, &Options { history: &history, ..*options })
