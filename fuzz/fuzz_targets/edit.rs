@@ -26,7 +26,9 @@ fuzz_target!(|bytes: &[u8]| {
     let [file, old, new, shown @ ..] = &parts[..] else { return };
     let path = Path::new(PATHS[usize::from(choice) % PATHS.len()]);
     let mut history = History::default();
-    shown.iter().for_each(|text| history.add(Origin::Read(path.into()), text));
+    for text in shown {
+        history.add(Origin::Read(path.into()), text);
+    }
     let anchored = anchor(path, file, &[Edit { old, new, replaces_all: false }], &history).pop().flatten();
     let Some(Replacement { old_text, new_text }) = anchored else { return };
 
