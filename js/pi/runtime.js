@@ -20,6 +20,8 @@ export class Runtime {
   #pi;
   /** @type {Settings | undefined} */
   #resolved;
+  /** @type {{ settings: object, provider: string, model: string, isCovered: boolean } | undefined} */
+  #asked;
 
   /**
    * @param {ExtensionAPI} pi
@@ -61,12 +63,16 @@ export class Runtime {
   }
 
   /**
-   * Whether a model is in scope.
+   * Whether a model is in scope. Every turn asks, so the last answer is kept until `settings` is replaced.
    * @param {string} [provider]
    * @param {string} [model]
    */
   covers(provider = "", model = "") {
-    return this.#resolved?.covers(provider, model) ?? false;
+    const { settings } = this;
+    if (this.#asked?.settings !== settings || this.#asked.provider !== provider || this.#asked.model !== model) {
+      this.#asked = { settings, provider, model, isCovered: this.#resolved?.covers(provider, model) ?? false };
+    }
+    return this.#asked.isCovered;
   }
 
   /** @param {string} feature */
