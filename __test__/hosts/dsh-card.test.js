@@ -64,8 +64,7 @@ test("the card saves the secret where the tools find it, never shows it, and rem
   await shows("Saved");
   assert.equal(await input.inputValue(), "");
   assert.equal((await dsh.prompt({ replies: [SEARCH] })).sent[0].key, ZHIHU_SECRET);
-  const holders = Object.entries(readFiles(host.dshHome)).filter(([, text]) => text.includes(ZHIHU_SECRET));
-  assert.deepEqual(Object.keys(Object.fromEntries(holders)), [".credentials.yaml"]);
+  assert.ok(readFileSync(store, "utf8").includes(ZHIHU_SECRET));
 
   await open();
   await shows("Saved");
@@ -81,6 +80,11 @@ test("the card saves the secret where the tools find it, never shows it, and rem
   await input.press("Enter");
   await page.getByRole("alert").filter({ hasText: "That did not work" }).waitFor();
   assert.deepEqual([await input.inputValue(), readFileSync(store, "utf8")], ["another", "{ broken"]);
+
+  // A running DSH renames temporary files while we read.
+  await page.close().then(dsh.stop);
+  const holders = Object.entries(readFiles(host.dshHome)).filter(([, text]) => text.includes(ZHIHU_SECRET));
+  assert.deepEqual(Object.keys(Object.fromEntries(holders)), []);
 });
 
 test("the card follows the option that names the secret, and the page's language, and knows a .env file", async (t) => {
