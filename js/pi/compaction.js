@@ -4,6 +4,7 @@
 // already has, and Pi then forgets the file lists that it carries from one compaction to the next. So Pi compacts as
 // always, and the provider's `streamSimple` is wrapped until it is done. Pi does not promise that this works, so where
 // it does not, the user is told and Pi compacts unchecked.
+import { textOf } from "./history.js";
 
 /**
  * @import { AssistantMessageEventStream } from "@earendil-works/pi-ai"
@@ -78,9 +79,8 @@ export function guardSummaries(pi, runtime, core, abort) {
       awaitsSummary = false;
       const { content, stopReason, provider, model, usage } = await stream.result();
       if (stopReason !== "stop" && stopReason !== "toolUse") return stream;
-      const text = content.map((block) => (block.type === "text" ? block.text : "")).join("");
       const makesCall = content.some((block) => block.type === "toolCall");
-      const step = core.summary(text, makesCall, attempt);
+      const step = core.summary(textOf(content), makesCall, attempt);
       if (!step) return stream;
       pi.appendUsage?.({ kind: "discarded_summary", provider, model, usage });
       if (step.kind === "retried") {
